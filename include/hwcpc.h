@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libhwcpc: sample GPU hardware counters, read captures, and decode both.
+ *
+ * Errors: a function that fails returns a negative errno value and sets errno, or returns NULL
+ * and sets errno; hwcpc_error() then names the cause.
+ *
+ * Threads: one thread uses an object at a time. Separate objects are independent.
+ *
+ * Ownership: each _open has a _close, which accepts NULL. Every other pointer that the library
+ * returns is borrowed, and lives as long as the object that it came from unless stated. Structures
+ * that the library hands out may grow at their end: do not copy them or step through them.
+ *
+ * Options begin with their own size. Fields left zero take defaults.
+ */
+#ifndef HWCPC_H
+#define HWCPC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/hwcpc.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HWCPC_API __attribute__((visibility("default")))
+
+/* The library's version, as "1.2.3". */
+HWCPC_API const char *hwcpc_version(void);
+
+/* The cause of this thread's last failure and, if known, the fix. Valid until its next one. */
+HWCPC_API const char *hwcpc_error(void);
+
+/*
+ * The database: products and their counters
+ */
+
+struct hwcpc_db;
+struct hwcpc_view;
+
+struct hwcpc_product {
+	const char *name;		/* the first of @names */
+	const char *const *names;	/* ends with NULL */
+	const char *architecture;	/* as "Valhall" */
+	const uint64_t *ids;
+	size_t nr_ids;
+	unsigned int block_slots;	/* Mali: slots in a block, its header included */
+	bool csf;			/* Mali: has a command stream front end */
+};
+
+enum hwcpc_visibility {
+	HWCPC_NOVICE,
+	HWCPC_ADVANCED_APPLICATION,
+	HWCPC_ADVANCED_SYSTEM,
+	HWCPC_INTERNAL,
+};
+
+/* A counter of one product. A string that does not apply is NULL. */
+struct hwcpc_counter {
+	const char *machine_name;	/* as "MaliGPUActiveCy" */
+	const char *human_name;
+	const char *source_name;	/* the hardware's name; NULL if derived */
+	const char *section;
+	const char *group;
+	const char *group_human_name;	/* its name within @group */
+	const char *unit;
+	const char *equation;		/* NULL if native */
+	int32_t stable_id;		/* -1 if it has none */
+	enum hwcpc_visibility visibility;
+	int trend;			/* 1 if higher is better, -1 if lower is, else 0 */
+	struct hwcpc_counter_id id;	/* if native: where it is counted */
+	uint32_t scale;			/* if native: events for each step of the hardware */
+};
+
+/* Opens the built-in database. */
+HWCPC_API int hwcpc_db_open(struct hwcpc_db **db);
+HWCPC_API void hwcpc_db_close(struct hwcpc_db *db);
+
+/* Product number @index, or NULL past the last. */
+HWCPC_API const struct hwcpc_product *hwcpc_db_product(const struct hwcpc_db *db, size_t index);
+
+/*
+ * Opens the counters of the product with this name or hexadecimal id. ENOENT, with the nearest
+ * names, if there is none. @db must outlive the view.
+ */
+HWCPC_API int hwcpc_view_open(struct hwcpc_view **view, struct hwcpc_db *db, const char *name);
+
+/*
+ * Opens the counters of a GPU that a driver or a capture described. One that the database lacks
+ * is named by its id in hexadecimal, and has a counter for each slot, named by its position.
+ */
+HWCPC_API int hwcpc_view_open_gpu(struct hwcpc_view **view, struct hwcpc_db *db,
+				  const struct hwcpc_gpu_info *gpu);
+HWCPC_API void hwcpc_view_close(struct hwcpc_view *view);
+
+HWCPC_API const struct hwcpc_product *hwcpc_view_product(const struct hwcpc_view *view);
+
+/* The name under which this GPU is sold, which may depend on its core count. */
+HWCPC_API const char *hwcpc_view_display_name(const struct hwcpc_view *view);
+
+/* Counter number @index in presentation order, or NULL past the last. */
+HWCPC_API const struct hwcpc_counter *hwcpc_view_counter(const struct hwcpc_view *view,
+							 size_t index);
+
+/* The counter with this name in any letter case. NULL, with the nearest names, if none. */
+HWCPC_API const struct hwcpc_counter *hwcpc_view_find(const struct hwcpc_view *view,
+						      const char *name);
+
+/* The short name of an enum hwcpc_block, as "core"; NULL if there is no such block. */
+HWCPC_API const char *hwcpc_block_name(uint32_t block);
+
+/*
+ * Selections: which counters to record or decode, in order
+ */
+
+struct hwcpc_reader;
+struct hwcpc_selection;
+
+/* Opens an empty selection. @view must outlive it. */
+HWCPC_API int hwcpc_selection_open(struct hwcpc_selection **selection,
+				   const struct hwcpc_view *view);
+HWCPC_API void hwcpc_selection_close(struct hwcpc_selection *selection);
+
+/*
+ * Adds a list of names and globs, separated by commas. One that matches nothing is ENOENT, and
+ * then nothing is added. A counter that is already there keeps its place.
+ */
+HWCPC_API int hwcpc_selection_add(struct hwcpc_selection *selection, const char *names);
+
+/* Adds what was selected when the stream was recorded or, failing that, all that it can give. */
+HWCPC_API int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,
+					   const struct hwcpc_reader *reader);
+
+/*
+ * Readers: the records of a capture or of a live session
+ */
+
+/* Whole records, one after another, 8-byte aligned. */
+struct hwcpc_span {
+	const void *data;
+	size_t bytes;
+};
+
+/* Each waits for the stream's preamble. EBADMSG if this is not a capture, or it is damaged. */
+HWCPC_API int hwcpc_reader_open(struct hwcpc_reader **reader, const char *path);
+/* @fd may be a pipe. It stays the caller's, who keeps it open while the reader is. */
+HWCPC_API int hwcpc_reader_open_fd(struct hwcpc_reader **reader, int fd);
+/* @data is 8-byte aligned, and outlives the reader. */
+HWCPC_API int hwcpc_reader_open_memory(struct hwcpc_reader **reader, const void *data,
+				       size_t bytes);
+HWCPC_API void hwcpc_reader_close(struct hwcpc_reader *reader);
+
+HWCPC_API const struct hwcpc_gpu_info *hwcpc_reader_gpu(const struct hwcpc_reader *reader);
+HWCPC_API const struct hwcpc_start_record *hwcpc_reader_start(const struct hwcpc_reader *reader);
+
+/* The value of the preamble's note with this key, or NULL. */
+HWCPC_API const char *hwcpc_reader_note(const struct hwcpc_reader *reader, const char *key);
+
+/* The stream's header and preamble. These bytes and then every span make a capture. */
+HWCPC_API const void *hwcpc_reader_preamble(const struct hwcpc_reader *reader, size_t *bytes);
+
+/*
+ * Gives the next records, which stay valid until the next call. A session's are in its ring, not
+ * copied. Waits up to @timeout_ns: 0 not at all, a negative value for ever.
+ *
+ * Returns 1 with records; 0 at the end of the stream; -EAGAIN when time is up; -EINTR after a
+ * signal; -EBADMSG on reaching damage, once the records before it have been given.
+ */
+HWCPC_API int hwcpc_reader_read(struct hwcpc_reader *reader, struct hwcpc_span *span,
+				int64_t timeout_ns);
+
+/* The closing summary once it has been read. NULL at the end means that the stream was cut. */
+HWCPC_API const struct hwcpc_summary_record *
+hwcpc_reader_summary(const struct hwcpc_reader *reader);
+
+/* A descriptor for the caller's own poll loop, or -1 for a reader of memory. */
+HWCPC_API int hwcpc_reader_fd(const struct hwcpc_reader *reader);
+
+/* Takes the first record off @span; NULL if it is empty. */
+HWCPC_API const struct hwcpc_record *hwcpc_span_next(struct hwcpc_span *span);
+
+/*
+ * Decoders: samples to values, a batch at a time
+ */
+
+struct hwcpc_decoder;
+
+/* One counter's values: an element for each row of the batch. */
+struct hwcpc_column {
+	const char *name;		/* as it was asked for */
+	const struct hwcpc_counter *counter;
+	int core;			/* the shader core's hardware number; -1 for all of them */
+	const uint64_t *integers;	/* if native: exact. Meaningless in an UNKNOWN row */
+	const double *reals;		/* if derived: not clamped; NaN is "no value" */
+};
+
+/* The rows that were decoded last. The arrays keep their addresses from batch to batch. */
+struct hwcpc_batch {
+	size_t nr_rows;
+	const uint64_t *begin_ns;
+	const uint64_t *end_ns;
+	const uint32_t *flags;		/* HWCPC_SAMPLE_* */
+	const uint64_t *cycles;		/* of the top-level clock; NULL if the driver gives none */
+	size_t nr_columns;
+	const struct hwcpc_column *const *columns;
+};
+
+/* What went into a total. */
+struct hwcpc_tally {
+	uint64_t samples;
+	uint64_t known_ns;		/* time that has values, which is what rates divide by */
+	uint64_t flagged[32];		/* samples with each HWCPC_SAMPLE_* flag, by bit number */
+};
+
+/* Give each counter that reads shader cores a column for each core, in place of their sum. */
+#define HWCPC_DECODE_PER_CORE	(1u << 0)
+
+/*
+ * Compiles @selection for the samples of @reader. ENOENT, naming the counter, if the stream lacks
+ * what one needs. The selection's view must outlive the decoder; the other two need not.
+ */
+HWCPC_API int hwcpc_decoder_open(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
+				 const struct hwcpc_selection *selection, unsigned int flags);
+HWCPC_API void hwcpc_decoder_close(struct hwcpc_decoder *decoder);
+
+HWCPC_API const struct hwcpc_batch *hwcpc_decoder_batch(const struct hwcpc_decoder *decoder);
+
+/*
+ * Takes records off @span and decodes their samples into the batch, a row each. Returns the number
+ * of rows, which is 0 only when @span is used up. Allocates nothing.
+ */
+HWCPC_API int hwcpc_decoder_decode(struct hwcpc_decoder *decoder, struct hwcpc_span *span);
+
+/* Uses up @span, and adds the counts and the time of its samples to a running total. */
+HWCPC_API int hwcpc_decoder_add(struct hwcpc_decoder *decoder, struct hwcpc_span *span);
+
+/*
+ * Evaluates the running total into a batch of one row, and begins a new total. The row is UNKNOWN,
+ * IDLE or OFF if every sample was, and has each other flag if any sample had it. The tally is
+ * valid until the next call.
+ */
+HWCPC_API const struct hwcpc_tally *hwcpc_decoder_total(struct hwcpc_decoder *decoder);
+
+/*
+ * Sessions: sampling a GPU
+ */
+
+struct hwcpc_session;
+
+struct hwcpc_session_options {
+	size_t size;			/* sizeof(struct hwcpc_session_options) */
+	const struct hwcpc_selection *selection;	/* NULL for the GPU's default counters */
+	uint64_t period_ns;		/* 0 to sample on demand only */
+	uint64_t latency_ns;		/* longest that a sample waits for the reader's wake-up */
+	uint32_t gpu;			/* its index */
+	uint32_t ring_bytes;
+};
+
+/* Describes this machine's GPU number @index. ENODEV past the last. */
+HWCPC_API int hwcpc_gpu_query(unsigned int index, struct hwcpc_gpu_info *gpu);
+
+/* Starts sampling. Closing the session ends it, with no last sample. */
+HWCPC_API int hwcpc_session_open(struct hwcpc_session **session,
+				 const struct hwcpc_session_options *options);
+HWCPC_API void hwcpc_session_close(struct hwcpc_session *session);
+
+/* The reader of the session's stream. The session closes it. */
+HWCPC_API struct hwcpc_reader *hwcpc_session_reader(struct hwcpc_session *session);
+
+/* Ends the current interval now, and returns once its sample can be read. */
+HWCPC_API int hwcpc_session_sample(struct hwcpc_session *session);
+
+/* Takes a last sample and ends the stream. The reader still gives all that it has not yet. */
+HWCPC_API int hwcpc_session_stop(struct hwcpc_session *session);
+
+HWCPC_API int hwcpc_session_stats(struct hwcpc_session *session, struct hwcpc_stats *stats);
+
+/*
+ * Writers: a stream from the raw Mali dumps of another tool
+ */
+
+struct hwcpc_writer;
+
+struct hwcpc_raw_dump {
+	size_t size;			/* sizeof(struct hwcpc_raw_dump) */
+	/*
+	 * The GPU's block_slots values for each of: the front end, the tiler, each L2 slice, each
+	 * shader core that is present. Each is below 2^56.
+	 */
+	const uint64_t *values;
+	uint64_t duration_ns;
+	uint64_t cycles;		/* of the top-level clock */
+	uint32_t flags;			/* any of HWCPC_SAMPLE_INEXACT; FAILED needs no values */
+	uint32_t state;			/* HWCPC_STATE_* of every block */
+};
+
+struct hwcpc_writer_options {
+	size_t size;			/* sizeof(struct hwcpc_writer_options) */
+	const struct hwcpc_gpu_info *gpu;
+	const struct hwcpc_selection *selection;	/* NULL for every slot */
+	uint64_t start_ns;
+	uint64_t period_ns;		/* a dump of over 1.5 periods is flagged as stretched */
+	uint64_t nr_clocks;		/* 1 if the dumps have cycles */
+};
+
+HWCPC_API int hwcpc_writer_open(struct hwcpc_writer **writer,
+				const struct hwcpc_writer_options *options);
+HWCPC_API void hwcpc_writer_close(struct hwcpc_writer *writer);
+
+HWCPC_API int hwcpc_writer_add(struct hwcpc_writer *writer, const struct hwcpc_raw_dump *dump);
+
+/* Adds the closing summary. */
+HWCPC_API int hwcpc_writer_finish(struct hwcpc_writer *writer);
+
+/* The stream's bytes since the last call, 8-byte aligned, valid until @writer is next used. */
+HWCPC_API const void *hwcpc_writer_take(struct hwcpc_writer *writer, size_t *bytes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* HWCPC_H */

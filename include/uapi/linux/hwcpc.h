@@ -1,0 +1,311 @@
+/* SPDX-License-Identifier: (GPL-2.0 WITH Linux-syscall-note) OR MIT */
+/*
+ * The hwcpc stream format, and the ring and ioctls of /dev/hwcpc.
+ *
+ * Every structure is little-endian and the same for 32-bit and 64-bit programs.
+ * Reserved fields are zero. Times are CLOCK_MONOTONIC_RAW unless they name another clock.
+ */
+#ifndef _UAPI_LINUX_HWCPC_H
+#define _UAPI_LINUX_HWCPC_H
+
+#ifdef __linux__
+#include <linux/ioctl.h>
+#include <linux/types.h>
+#else
+/* Captures open on any system. */
+#include <stdint.h>
+#define __u8 uint8_t
+#define __u16 uint16_t
+#define __s32 int32_t
+#define __u32 uint32_t
+#define __u64 uint64_t
+#endif
+
+/*
+ * The stream
+ *
+ * A stream is a struct hwcpc_stream_header and then records. Its preamble describes the GPU and
+ * the layouts, and ends with the HWCPC_RECORD_START record. A stream that was not cut ends with
+ * the HWCPC_RECORD_SUMMARY record. A reader skips the types that it does not know, and the bytes
+ * by which a record is longer than it expects.
+ */
+
+#define HWCPC_MAGIC		"\211HWCPC\r\n"
+#define HWCPC_FORMAT_VERSION	1
+
+#define HWCPC_MAX_RECORD_BYTES	(1u << 20)
+#define HWCPC_MAX_BLOCKS	64	/* block types in a layout */
+#define HWCPC_MAX_INSTANCES	64	/* instances of a block type */
+#define HWCPC_MAX_COUNTERS	1024	/* (block, countable) pairs in a layout */
+#define HWCPC_MAX_CLOCKS	4
+#define HWCPC_MESSAGE_BYTES	256
+
+struct hwcpc_stream_header {
+	__u8 magic[8];		/* HWCPC_MAGIC, with no terminator */
+	__u32 version;		/* HWCPC_FORMAT_VERSION */
+	__u32 reserved;
+};
+
+enum hwcpc_record_type {
+	HWCPC_RECORD_GPU = 1,		/* struct hwcpc_gpu_record */
+	HWCPC_RECORD_LAYOUT = 2,	/* struct hwcpc_layout_record */
+	HWCPC_RECORD_START = 3,		/* struct hwcpc_start_record */
+	HWCPC_RECORD_SAMPLE = 4,	/* struct hwcpc_sample_record */
+	HWCPC_RECORD_CLOCKS = 5,	/* struct hwcpc_clocks_record */
+	HWCPC_RECORD_SUMMARY = 6,	/* struct hwcpc_summary_record */
+	HWCPC_RECORD_NOTE = 7,		/* a record, then a key and a value, each ending in NUL */
+};
+
+/* The start of every record. */
+struct hwcpc_record {
+	__u32 type;		/* enum hwcpc_record_type */
+	__u32 size;		/* of the whole record; a multiple of 8 */
+	__u32 check;		/* makes the record's 32-bit words add up to 0, modulo 2^32 */
+	__u32 source;		/* the layout's id in a layout or a sample, else 0 */
+};
+
+enum hwcpc_driver {
+	HWCPC_DRIVER_KBASE = 1,
+};
+
+#define HWCPC_GPU_CSF		(1u << 0)	/* a Mali with a command stream front end */
+
+/* A GPU as its driver describes it. A number that the driver does not give is 0. */
+struct hwcpc_gpu_info {
+	__u32 index;		/* position among this machine's GPUs */
+	__u32 driver;		/* enum hwcpc_driver */
+	__u64 gpu_id;		/* Mali: the whole GPU_ID register */
+	__u64 core_mask;	/* shader cores that are present */
+	__u32 l2_slices;
+	__u32 l2_slice_bytes;
+	__u32 bus_bits;		/* width of the external bus */
+	__u32 block_slots;	/* Mali: slots in a block, its header included */
+	__u32 counter_set;	/* Mali: 0 primary; in other sets the slots have other meanings */
+	__u32 flags;		/* HWCPC_GPU_* */
+	__u16 uapi_major;	/* version of the driver's ioctl interface */
+	__u16 uapi_minor;
+	__u32 max_khz;		/* highest clock rate */
+	__u64 core_features;	/* Mali: the CORE_FEATURES register */
+	__u64 thread_features;	/* Mali: the THREAD_FEATURES register */
+	__u64 reserved[4];
+	char node[32];		/* path of the driver's device node */
+	char release[64];	/* the driver's release string */
+	char model[32];		/* the driver's name for the GPU */
+};
+
+struct hwcpc_gpu_record {
+	struct hwcpc_record record;
+	struct hwcpc_gpu_info gpu;
+};
+
+/* On Mali a countable is a slot of its block, from HWCPC_MALI_HEADER_SLOTS on. */
+enum hwcpc_block {
+	HWCPC_BLOCK_FRONT_END = 0,
+	HWCPC_BLOCK_TILER = 1,
+	HWCPC_BLOCK_MEMORY = 2,		/* an instance for each L2 slice */
+	HWCPC_BLOCK_CORE = 3,		/* an instance for each shader core that is present */
+	HWCPC_BLOCK_FIRMWARE = 4,
+	HWCPC_BLOCK_CSG = 5,
+	HWCPC_BLOCK_NEURAL = 6,
+};
+
+#define HWCPC_MALI_HEADER_SLOTS	4
+
+struct hwcpc_layout_block {
+	__u32 block;		/* enum hwcpc_block; ascending through the layout */
+	__u32 nr_countables;	/* at least 1 */
+	__u64 instance_mask;	/* a bit for each instance, at its hardware number; not 0 */
+};
+
+/* The layout of the GPU's own samples. */
+#define HWCPC_LAYOUT_GPU	1
+
+/*
+ * What the samples of one layout hold. There follow @nr_blocks struct hwcpc_layout_block, then the
+ * countables of each block in turn, ascending, as __u32.
+ */
+struct hwcpc_layout_record {
+	struct hwcpc_record record;
+	__u32 nr_blocks;
+	__u32 nr_clocks;	/* cycle counts in a sample: 0 if the driver gives none */
+};
+
+/* How the counters are dumped. */
+enum hwcpc_path {
+	HWCPC_PATH_NONE = 0,		/* the dumps came from another tool */
+	HWCPC_PATH_IOCTL = 1,
+	HWCPC_PATH_DIRECT = 2,
+};
+
+/* Where the dumps run. */
+enum hwcpc_mode {
+	HWCPC_MODE_NONE = 0,		/* the dumps came from another tool */
+	HWCPC_MODE_SELF_ATTACH = 1,
+};
+
+struct hwcpc_start_record {
+	struct hwcpc_record record;
+	__u64 start_ns;		/* where the first sample begins */
+	__u64 period_ns;	/* 0 if sampled on demand */
+	__u32 path;		/* enum hwcpc_path */
+	__u32 mode;		/* enum hwcpc_mode */
+	__u64 reserved;
+	char interface[32];	/* the driver's interface in use, as "kinstr_prfcnt" */
+	char reason[HWCPC_MESSAGE_BYTES];	/* why a faster path is not in use; may be empty */
+};
+
+/*
+ * Intervals tile time, and their counts add up to what the GPU counted, except across those with
+ * a flag in HWCPC_SAMPLE_INEXACT.
+ */
+#define HWCPC_SAMPLE_STRETCHED	(1u << 0)	/* a late dump or a full ring made it longer */
+#define HWCPC_SAMPLE_RESET	(1u << 1)	/* counting restarted, so counts may be missing */
+#define HWCPC_SAMPLE_PROTECTED	(1u << 2)	/* protected work ran, which is not counted */
+#define HWCPC_SAMPLE_SATURATED	(1u << 3)	/* a counter stuck at its highest value */
+#define HWCPC_SAMPLE_FAILED	(1u << 4)	/* a dump failed */
+#define HWCPC_SAMPLE_UNKNOWN	(1u << 5)	/* no dump succeeded: there are no values at all */
+#define HWCPC_SAMPLE_IDLE	(1u << 6)	/* not known to be off, and did no work */
+#define HWCPC_SAMPLE_OFF	(1u << 7)	/* powered off throughout */
+#define HWCPC_SAMPLE_POWER_UNKNOWN (1u << 8)	/* the driver does not tell the power state */
+
+#define HWCPC_SAMPLE_INEXACT	(HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_PROTECTED | \
+				 HWCPC_SAMPLE_SATURATED | HWCPC_SAMPLE_FAILED)
+
+/* States that a block was in at some time in the interval. None set means unknown. */
+#define HWCPC_STATE_ON		(1u << 0)
+#define HWCPC_STATE_OFF		(1u << 1)
+#define HWCPC_STATE_AVAILABLE	(1u << 2)
+#define HWCPC_STATE_UNAVAILABLE	(1u << 3)	/* given to another virtual machine */
+#define HWCPC_STATE_NORMAL	(1u << 4)
+#define HWCPC_STATE_PROTECTED	(1u << 5)
+
+#define HWCPC_EXTRA_STATES	(1u << 0)	/* a __u8 of HWCPC_STATE_* for each instance */
+
+/*
+ * The counts of one interval. There follow, each padded with zeros to a multiple of 8 bytes:
+ *  - the layout's nr_clocks cycle counts, as __u64: the top-level clock first;
+ *  - the values, unless @value_bytes is 0: for each block of the layout, for each of its
+ *    instances, for each of its countables;
+ *  - the parts named in @extras, lowest bit first.
+ *
+ * With no values every count is zero, unless HWCPC_SAMPLE_UNKNOWN is set; then the cycle counts
+ * mean nothing either.
+ */
+struct hwcpc_sample_record {
+	struct hwcpc_record record;
+	__u64 begin_ns;		/* the end of this layout's previous sample */
+	__u64 end_ns;
+	__u32 flags;		/* HWCPC_SAMPLE_* */
+	__u8 value_bytes;	/* 0, 4 or 8 */
+	__u8 state;		/* HWCPC_STATE_* of all instances together */
+	__u16 extras;		/* HWCPC_EXTRA_* */
+};
+
+/* One moment on several clocks. Sent in the preamble, then about once a second. */
+struct hwcpc_clocks_record {
+	struct hwcpc_record record;
+	__u64 monotonic_raw_ns;
+	__u64 monotonic_ns;
+	__u64 boottime_ns;
+	__u64 realtime_ns;
+};
+
+/* A session's own account of its work so far. */
+struct hwcpc_stats {
+	__u64 samples;
+	__u64 dumps;		/* more than @samples after a full ring, or with long periods */
+	__u64 late;		/* samples stretched by a late dump */
+	__u64 ring_full;	/* samples stretched by a full ring */
+	__u64 failed;		/* dumps that failed */
+	__u64 bytes;		/* of samples */
+	__u64 cpu_ns;		/* used by the sampler's thread; the driver's workers are extra */
+	__u64 jitter_sum_ns;	/* over periodic dumps, of |interval - period| */
+	__u64 jitter_max_ns;
+	__u64 reserved[3];
+};
+
+struct hwcpc_summary_record {
+	struct hwcpc_record record;
+	__u64 end_ns;		/* where the last sample ends */
+	struct hwcpc_stats stats;
+	__s32 error;		/* 0 if the session was stopped, else a positive Linux errno */
+	__u32 reserved;
+	char message[HWCPC_MESSAGE_BYTES];	/* the cause of @error */
+};
+
+/*
+ * The device
+ *
+ * An open file is a session. read() gives its stream, in pieces of any length, and returns 0 after
+ * the summary. A read() before HWCPC_IOC_START starts the default session: all zeros in struct
+ * hwcpc_config, but for a period of 1 ms. poll() gives POLLIN at the watermark or the latency
+ * bound and after HWCPC_IOC_SAMPLE, and POLLHUP as well once the summary is in the ring.
+ *
+ * To read with no copy, read() the preamble and then map, shared:
+ *  - at offset 0, one page: struct hwcpc_ring_control, writable;
+ *  - at the offset of one page, twice the ring's size, read-only: the ring, two times over, so
+ *    that no record wraps.
+ */
+
+#define HWCPC_MAX_GPUS		16
+#define HWCPC_MAX_SESSIONS	64
+#define HWCPC_MIN_PERIOD_NS	10000ull		/* 100 kHz */
+#define HWCPC_MAX_PERIOD_NS	3600000000000ull	/* an hour */
+#define HWCPC_MAX_RING_BYTES	(1u << 30)
+
+/* Positions count bytes from the end of the preamble, and wrap at 2^32. */
+struct hwcpc_ring_control {
+	__u32 head;		/* the kernel's; load it with acquire, then read the records */
+	__u32 data_offset;	/* the mmap() offset of the ring */
+	__u32 data_bytes;	/* the ring's size, a power of two */
+	__u32 reserved[29];	/* keeps @tail in a cache line of its own */
+	__u32 tail;		/* the reader's; store it with release. read() advances it too */
+	__u32 reserved2[31];
+};
+
+struct hwcpc_counter_id {
+	__u32 block;		/* enum hwcpc_block */
+	__u32 countable;
+};
+
+struct hwcpc_config {
+	__u32 gpu;		/* index of the GPU */
+	__u32 flags;		/* none is defined */
+	__u64 period_ns;	/* 0 to sample on demand only */
+	__u64 counters;		/* address of struct hwcpc_counter_id[], in any order */
+	__u32 nr_counters;	/* 0 for the GPU's default counters: all of them on Mali */
+	__u32 ring_bytes;	/* rounded up; 0 for two seconds, up to 64 MiB. Out: the size */
+	__u32 watermark_bytes;	/* wake the reader at this much new data; 0 for a quarter */
+	__u32 latency_us;	/* or before a sample has waited this long; 0 for 100 ms */
+	__u32 preamble_bytes;	/* out */
+	__u32 reserved[7];
+};
+
+enum hwcpc_session_state {
+	HWCPC_SESSION_NEW = 0,
+	HWCPC_SESSION_RUNNING = 1,
+	HWCPC_SESSION_ENDED = 2,
+};
+
+struct hwcpc_status {
+	__u32 state;		/* enum hwcpc_session_state */
+	__s32 error;		/* errno of this file's last refusal, or of its session's end */
+	struct hwcpc_stats stats;
+	char message[HWCPC_MESSAGE_BYTES];	/* the cause of @error and, if known, the fix */
+};
+
+#ifdef __linux__
+#define HWCPC_IOC_TYPE		0xb9
+
+/* Describes GPU number @index; every other field must be 0. ENODEV past the last GPU. */
+#define HWCPC_IOC_GPU_INFO	_IOWR(HWCPC_IOC_TYPE, 0x40, struct hwcpc_gpu_info)
+/* Starts this file's session. It may be tried again after a failure; after success, EBUSY. */
+#define HWCPC_IOC_START		_IOWR(HWCPC_IOC_TYPE, 0x41, struct hwcpc_config)
+/* Ends the current interval now. ENOSPC if the ring is full: a later sample has the counts. */
+#define HWCPC_IOC_SAMPLE	_IO(HWCPC_IOC_TYPE, 0x42)
+/* Takes a last sample and writes the summary. The rest of the stream stays readable. */
+#define HWCPC_IOC_STOP		_IO(HWCPC_IOC_TYPE, 0x43)
+#define HWCPC_IOC_STATUS	_IOR(HWCPC_IOC_TYPE, 0x44, struct hwcpc_status)
+#endif
+
+#endif /* _UAPI_LINUX_HWCPC_H */

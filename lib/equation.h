@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HWCPC_EQUATION_H
+#define HWCPC_EQUATION_H
+
+#include <hwcpc.h>
+
+enum hwcpc_op {
+	HWCPC_OP_LITERAL,
+	HWCPC_OP_CONSTANT,
+	HWCPC_OP_NATIVE,
+	HWCPC_OP_ADD,
+	HWCPC_OP_SUB,
+	HWCPC_OP_MUL,
+	HWCPC_OP_DIV,
+	HWCPC_OP_MIN,
+	HWCPC_OP_MAX,
+};
+
+/* What an equation may ask of the GPU and of the sample. */
+enum hwcpc_constant {
+	HWCPC_CONSTANT_CORES,
+	HWCPC_CONSTANT_L2_SLICES,
+	HWCPC_CONSTANT_BUS_BYTES,
+	HWCPC_CONSTANT_SECONDS,
+};
+
+/* One step of an equation in postfix order. An operator takes the two values before it. */
+struct hwcpc_term {
+	enum hwcpc_op op;
+	union {
+		double literal;
+		enum hwcpc_constant constant;
+		const struct hwcpc_counter *native;
+	};
+};
+
+/* The most terms in an equation, once the derived counters in it are replaced by theirs. */
+#define HWCPC_MAX_TERMS 1024
+
+/*
+ * Writes the value of @counter in terms of native counters, constants and literals. A native
+ * counter is one term. Returns the number of terms.
+ */
+int hwcpc_equation_resolve(const struct hwcpc_view *view, const struct hwcpc_counter *counter,
+			   struct hwcpc_term terms[HWCPC_MAX_TERMS]);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HWCPC_SELECTION_H
+#define HWCPC_SELECTION_H
+
+#include <hwcpc.h>
+
+/* The key of the note in which a stream keeps hwcpc_selection_text(). */
+#define HWCPC_NOTE_SELECTION "selection"
+
+struct hwcpc_selected {
+	const char *name;	/* as it was asked for; the selection's own copy */
+	const struct hwcpc_counter *counter;
+};
+
+const struct hwcpc_view *hwcpc_selection_view(const struct hwcpc_selection *selection);
+
+/* Entry number @index, or NULL past the last. */
+const struct hwcpc_selected *hwcpc_selection_entry(const struct hwcpc_selection *selection,
+						   size_t index);
+
+/* Fills @ids with each native counter that the selection reads, once. Returns how many. */
+int hwcpc_selection_natives(const struct hwcpc_selection *selection,
+			    struct hwcpc_counter_id ids[HWCPC_MAX_COUNTERS]);
+
+/* Text from which hwcpc_selection_add_recorded() makes this selection again. The caller frees. */
+char *hwcpc_selection_text(const struct hwcpc_selection *selection);
+
+#endif

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HWCPC_BENCH_H
+#define HWCPC_BENCH_H
+
+/* Each takes the arguments from its own name on, and returns the exit status. */
+int bench_decode(int argc, char **argv) __attribute__((weak));
+int bench_sampling(int argc, char **argv) __attribute__((weak));
+
+#endif

@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <string.h>
+
+#include "bench.h"
+
+int main(int argc, char **argv)
+{
+	if (argc > 1 && !strcmp(argv[1], "decode"))
+		return bench_decode(argc - 1, argv + 1);
+	if (argc > 1 && !strcmp(argv[1], "sampling"))
+		return bench_sampling(argc - 1, argv + 1);
+	fputs("usage: hwcpc-bench decode|sampling [--help]\n", stderr);
+	return 2;
+}

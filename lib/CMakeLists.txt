@@ -19,12 +19,15 @@ endif()
 # Sets db_sources.
 include(embed_db.cmake OPTIONAL)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c source/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(APPEND sources source/interval.c source/mali.c source/pack.c source/record.c)
 add_library(hwcpc_objects OBJECT ${sources} ${db_sources} ${cjson_sources})
 set(public_includes ${PROJECT_SOURCE_DIR}/include/uapi ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(hwcpc_objects PRIVATE ${public_includes} .)
 target_compile_definitions(hwcpc_objects PRIVATE HWCPC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hwcpc_objects PRIVATE hwcpc_cjson)
+# Records are built, and summed as words, in place: the kernel's aliasing rules apply.
+target_compile_options(hwcpc_objects PRIVATE -fno-strict-aliasing)
 set_target_properties(hwcpc_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_library(hwcpc SHARED $<TARGET_OBJECTS:hwcpc_objects>)

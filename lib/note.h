@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HWCPC_NOTE_H
+#define HWCPC_NOTE_H
+
+#include <hwcpc.h>
+
+/*
+ * Returns a copy of a preamble with a note of @selection, if there is one, before its start
+ * record. Updates @bytes. The caller frees it.
+ */
+void *hwcpc_note_selection(const void *preamble, size_t *bytes,
+			   const struct hwcpc_selection *selection);
+
+#endif

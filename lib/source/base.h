@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The basics that let this directory compile into the module and the library alike. */
+#ifndef HWCPC_SOURCE_BASE_H
+#define HWCPC_SOURCE_BASE_H
+
+#ifdef __KERNEL__
+
+#include <linux/bitops.h>
+#include <linux/errno.h>
+#include <linux/kernel.h>
+#include <linux/math64.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include <uapi/linux/hwcpc.h>
+
+/* A fragmented phone has no two free pages in a row, so nothing may need them. */
+#define hwcpc_zalloc(bytes)	kvzalloc(bytes, GFP_KERNEL)
+#define hwcpc_free(pointer)	kvfree(pointer)
+
+#else
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <linux/hwcpc.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __s32 s32;
+typedef __u32 u32;
+typedef __u64 u64;
+
+#define hwcpc_zalloc(bytes)	calloc(1, bytes)
+#define hwcpc_free(pointer)	free(pointer)
+
+#define U32_MAX			0xffffffffu
+#define BIT_ULL(bit)		(1ull << (bit))
+#define ALIGN(value, to)	(((value) + (to) - 1) & ~(size_t)((to) - 1))
+#define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+#define likely(condition)	__builtin_expect(!!(condition), 1)
+#define unlikely(condition)	__builtin_expect(!!(condition), 0)
+#define hweight64(bits)		((unsigned int)__builtin_popcountll(bits))
+#define __ffs64(bits)		((unsigned int)__builtin_ctzll(bits))
+#define div64_u64(a, b)		((u64)(a) / (u64)(b))
+#define __printf(a, b)		__attribute__((format(printf, a, b)))
+#ifndef __always_inline
+#define __always_inline		inline __attribute__((always_inline))
+#endif
+#define smp_load_acquire(pointer)		__atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+#define smp_store_release(pointer, value)	__atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+
+static inline int fls64(u64 bits)
+{
+	return bits ? 64 - __builtin_clzll(bits) : 0;
+}
+
+#endif
+
+#if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "hwcpc's stream is little-endian, and so is every machine with one of its GPUs"
+#endif
+
+#define HWCPC_US	1000ull
+#define HWCPC_MS	1000000ull
+#define HWCPC_SECOND	1000000000ull
+
+/* A mask of the lowest @count bits, up to all 64. */
+static inline u64 hwcpc_low_bits(unsigned int count)
+{
+	return count < 64 ? BIT_ULL(count) - 1 : ~0ull;
+}
+
+/* Writes the cause of a failure into @message, of HWCPC_MESSAGE_BYTES, and gives -@error. */
+#define hwcpc_refuse(message, error, ...) \
+	(snprintf(message, HWCPC_MESSAGE_BYTES, __VA_ARGS__), -(error))
+
+#endif

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* A source: one GPU's counters, open for dumping, whatever its driver. */
+#ifndef HWCPC_SOURCE_H
+#define HWCPC_SOURCE_H
+
+#include "base.h"
+
+/* The most block instances in a layout. */
+#define HWCPC_MAX_ROWS 256
+
+struct hwcpc_port;
+
+/* What a source counts, and where a dump has it. A row is one instance of one block. */
+struct hwcpc_layout {
+	u32 nr_blocks;
+	u32 nr_countables;
+	u32 nr_rows;
+	u32 nr_clocks;
+	/* A row's countable is at values[position * stride + countable] of a dump. */
+	u32 stride;
+	struct hwcpc_layout_block blocks[HWCPC_MAX_BLOCKS];
+	u32 countables[HWCPC_MAX_COUNTERS];
+	u16 positions[HWCPC_MAX_ROWS];
+};
+
+/* The counts since the previous dump. The arrays are the source's, until its next dump. */
+struct hwcpc_dump {
+	u64 end_ns;
+	const u64 *values;	/* each below 2^56; NULL if the dump failed */
+	const u64 *cycles;
+	const u8 *states;	/* by position; NULL if every row has @state */
+	u32 flags;		/* HWCPC_SAMPLE_INEXACT, and IDLE if the GPU seems to have been */
+	u8 state;		/* of the GPU as a whole */
+};
+
+struct hwcpc_source {
+	struct hwcpc_gpu_info gpu;
+	struct hwcpc_layout layout;
+	const char *interface;
+	enum hwcpc_path path;
+	char reason[HWCPC_MESSAGE_BYTES];	/* why a faster path is not in use */
+	char *message;				/* takes the cause of a failure */
+	struct hwcpc_port *port;
+	const struct hwcpc_source_driver *driver;
+
+	/* A dump that the driver fails is flagged. An error means that none will succeed again. */
+	int (*dump)(struct hwcpc_source *source, struct hwcpc_dump *dump);
+};
+
+/* What a driver's file provides. It embeds struct hwcpc_source at the start of its own state. */
+struct hwcpc_source_driver {
+	size_t bytes;
+	/* Opens source->gpu.node and fills in the rest of source->gpu. */
+	int (*open)(struct hwcpc_source *source);
+	/* Begins counting these counters, or the default ones if there are none. */
+	int (*start)(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
+	/* Undoes as much of both as was done. */
+	void (*close)(struct hwcpc_source *source);
+};
+
+/* A device node at which a GPU may be. */
+struct hwcpc_node {
+	const char *path;
+	const struct hwcpc_source_driver *driver;
+};
+
+/* Ends with a NULL path. */
+extern const struct hwcpc_node hwcpc_nodes[HWCPC_MAX_GPUS + 1];
+extern const struct hwcpc_source_driver hwcpc_kbase_driver;
+
+/* Returns the position in hwcpc_nodes[] of this machine's GPU number @index. */
+int hwcpc_source_find(u32 index, char *message);
+
+/* @port and @message outlive the source. */
+int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port, int node, u32 index,
+		      char *message);
+void hwcpc_source_close(struct hwcpc_source *source);
+
+#endif

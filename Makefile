@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: MIT
+#
+# The commands that people type. CMakeLists.txt builds userspace, and Kbuild the module.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+BUILD ?= build
+MODULES ?= $(BUILD)/modules/local
+
+MAKEFLAGS += --no-print-directory
+jobs := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
+
+ifdef CROSS_COMPILE
+compiler := $(CROSS_COMPILE)gcc
+cross_flags = -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$(compiler) \
+	-DCMAKE_SYSTEM_PROCESSOR=$(firstword $(subst -, ,$(shell $(compiler) -dumpmachine)))
+else
+compiler := $(CC)
+endif
+
+.PHONY: all programs module guest install demo test lint clean FORCE
+.NOTPARALLEL:
+
+all: programs module
+
+# Without a build file, the last attempt to configure failed.
+configured := $(BUILD)/cmake_install.cmake
+$(configured):
+	@missing=; \
+	command -v $(compiler) >/dev/null || missing="$$missing gcc libc6-dev"; \
+	command -v cmake >/dev/null || missing="$$missing cmake"; \
+	[ -n "$(CMAKE_FLAGS)" ] || $(compiler) -E -include cjson/cJSON.h - </dev/null >/dev/null 2>&1 || \
+		missing="$$missing libcjson-dev"; \
+	[ -z "$$missing" ] || { \
+		echo "Missing packages. On Debian: sudo apt install$$missing" >&2; exit 1; }
+	cmake -S . -B $(BUILD) $(cross_flags) $(CMAKE_FLAGS)
+
+programs: $(configured)
+	cmake --build $(BUILD) $(jobs)
+
+# Kbuild writes beside the sources, so it gets a tree of links to them.
+# $(call kbuild,SOURCES,DIRECTORY OF THE KBUILD FILE)
+define kbuild
+	@mkdir -p $(MODULES)/src
+	@find $(MODULES)/src -xtype l -delete
+	@for path in $(1); do \
+		mkdir -p $(MODULES)/src/$$(dirname $$path) && \
+		cp -rsfT "$(CURDIR)/$$path" $(MODULES)/src/$$path || exit; \
+	done
+	$(MAKE) $(jobs) -C $(KDIR) M=$(abspath $(MODULES)/src/$(2)) modules
+	cp $(MODULES)/src/$(2)/*.ko $(MODULES)
+endef
+
+module_sources := $(wildcard Kbuild kmod lib/source include)
+sim_sources := $(wildcard selftests/sim selftests/common include)
+
+# Changes when the kernel to build for does.
+kernel_id = $(realpath $(KDIR)) $(ARCH) $(CROSS_COMPILE) $(LLVM) \
+	$(shell cat $(KDIR)/.config $(KDIR)/include/generated/utsrelease.h | cksum)
+$(MODULES)/kernel: FORCE
+	@echo '$(kernel_id)' | cmp -s - $@ || \
+		{ rm -rf $(MODULES) && mkdir -p $(MODULES) && echo '$(kernel_id)' >$@; }
+
+$(MODULES)/hwcpc.ko: $(MODULES)/kernel $(shell find $(module_sources) /dev/null ! -type c)
+	$(call kbuild,$(module_sources),.)
+
+$(MODULES)/sim_kbase.ko: $(MODULES)/kernel $(shell find $(sim_sources) /dev/null ! -type c)
+	$(call kbuild,$(sim_sources),selftests/sim)
+
+ifneq ($(wildcard $(KDIR)/Makefile),)
+module: $(MODULES)/hwcpc.ko
+	@ln -sf $< hwcpc.ko
+else
+module:
+	@echo "hwcpc.ko was not built: there are no kernel headers in $(KDIR)." >&2
+	@echo "Install them (on Debian: sudo apt install linux-headers-$$(uname -r))," \
+		"or name them with KDIR=DIRECTORY." >&2
+	@[ "$(origin KDIR)" = file ]
+endif
+
+# For selftests/guest/build.
+guest: $(if $(wildcard CMakeLists.txt),guest-programs) \
+	$(if $(wildcard Kbuild),$(if $(wildcard kmod/*.c),$(MODULES)/hwcpc.ko)) \
+	$(if $(wildcard selftests/sim/Kbuild),$(MODULES)/sim_kbase.ko)
+guest-programs: $(configured)
+	cmake --build $(BUILD) $(jobs) --target all selftests -- -k 0 >$(BUILD)/guest.log 2>&1 || true
+
+install: programs
+	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+demo:
+	@echo "Recording a simulated Mali-G610 in a guest. The first run downloads a kernel."
+	@mkdir -p build
+	cd build && ../selftests/vm -- hwcpc record -d 2s -o demo.hwcpc </dev/null
+	build/hwcpc report build/demo.hwcpc
+
+test:
+	@selftests/run
+
+lint:
+	@selftests/lint
+
+# Downloads and guest kernels stay: they are slow to get again.
+clean:
+	rm -f hwcpc.ko
+	[ ! -d build ] || find build/ -mindepth 1 -maxdepth 1 ! -name kernels -exec rm -rf {} +

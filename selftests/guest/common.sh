@@ -1,0 +1,119 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+#
+# Shared by the scripts that fetch, build and boot things for the tests.
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+mkdir -p "$top/build/kernels"
+# Downloads and kernels. Checkouts can share them through a symbolic link.
+cache=$(realpath "$top/build/kernels")
+PATH=$PATH:/usr/sbin:/sbin
+
+# Apart from a command's own statuses, as with timeout(1) and env(1).
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 125
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+	local output
+
+	output=$("$@" 2>&1 </dev/null) && return
+	echo "$output" >&2
+	die "failed: $*"
+}
+
+# locked NAME COMMAND...: waits for other runs that work on NAME.
+locked() {
+	mkdir -p "${1%/*}"
+	(flock 9 && "${@:2}" 9>&-) 9>"$1.lock"
+}
+
+# once DIR COMMAND...: runs COMMAND in an empty DIR, unless it has succeeded there before.
+once() {
+	[ -e "$1/.done" ] || locked "$1" fill "$@"
+}
+
+fill() {
+	[ ! -e "$1/.done" ] || return 0
+	rm -rf "$1"
+	mkdir -p "$1"
+	cd "$1" || die "cannot enter $1"
+	"${@:2}"
+	touch "$1/.done"
+}
+
+# select_guest ARCH KERNEL: sets what Debian and the toolchain call it, and where its parts are.
+# shellcheck disable=SC2034
+select_guest() {
+	case $1 in
+	x86_64) debian_arch=amd64 triplet=x86_64-linux-gnu image=arch/x86/boot/bzImage ;;
+	arm64) debian_arch=arm64 triplet=aarch64-linux-gnu image=arch/arm64/boot/Image ;;
+	*) die "unknown architecture '$1': use x86_64 or arm64" ;;
+	esac
+	arch=$1 fragment=$top/selftests/guest/kernels/$2.config
+	[ "$2" = 6.1 ] || [ -e "$fragment" ] || die "unknown kernel '$2': there is no $fragment"
+	compiler_packages=(gcc libc6-dev)
+	kernel=$cache/$1-$2 userland=$cache/$1-userland modules=$top/build/modules/$1-$2
+	native=true programs=$top/build
+	if [ "$debian_arch" != "$(dpkg --print-architecture)" ]; then
+		compiler_packages+=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
+		native=false programs=$top/build/$1
+	fi
+}
+
+# Installs those of the named Debian packages that the host lacks.
+need_packages() {
+	local installed package missing=() apt=(apt-get -y -o DPkg::Lock::Timeout=300)
+
+	command -v dpkg-query >/dev/null || die "this needs Debian 12, whose packages it uses"
+	installed=$(dpkg-query -W -f '${db:Status-Status}:${Package}:\n' "$@" 2>/dev/null) || true
+	for package; do
+		[[ $'\n'$installed == *$'\n'installed:$package:* ]] || missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+
+	echo "Installing ${missing[*]}" >&2
+	apt=(env DEBIAN_FRONTEND=noninteractive "${apt[@]}")
+	[ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
+	# One unreachable source fails the update; the installation says whether that matters.
+	"${apt[@]}" update >/dev/null 2>&1 </dev/null || true
+	quietly "${apt[@]}" install --no-install-recommends "${missing[@]}"
+}
+
+# apt with the host's sources but its own state, which also knows the guests' architectures.
+private_apt() {
+	"$1" -o Dir::State="$cache/apt" -o Dir::State::status=/dev/null -o Dir::Cache="$cache/apt" \
+		-o Dir::Cache::pkgcache=pkgcache.bin -o APT::Sandbox::User="$(id -un)" \
+		-o APT::Architectures::=amd64 -o APT::Architectures::=arm64 "${@:2}"
+}
+
+update_lists() {
+	mkdir -p "$cache/apt/lists/partial"
+	# Debian drops old kernels from its mirrors, so lists do not keep.
+	[ -z "$(find "$cache/apt" -maxdepth 1 -name updated -mmin -60)" ] || return 0
+	private_apt apt-get update >"$cache/apt/update.log" 2>&1 </dev/null || true
+	private_apt apt-cache show busybox-static:arm64 >/dev/null 2>&1 ||
+		die "cannot fetch Debian's package lists: $(cat "$cache/apt/update.log")"
+	touch "$cache/apt/updated"
+}
+
+# dependencies PACKAGE PATTERN: the packages that PACKAGE depends on whose names match.
+dependencies() {
+	locked "$cache/apt" update_lists
+	private_apt apt-cache depends "$1" | sed -n 's/^ *|\?Depends: <\?\([^:>]*\).*/\1/p' |
+		grep -- "$2" || die "Debian has no package $1 that depends on $2"
+}
+
+# Unpacks Debian packages into the current directory without installing them.
+unpack() {
+	local deb
+
+	locked "$cache/apt" update_lists
+	quietly private_apt apt-get download "$@"
+	for deb in *.deb; do
+		dpkg-deb -x "$deb" .
+		rm "$deb"
+	done
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A GPU's life: a platform device, and the driver that gives it a node while it is bound. */
+#include <linux/mm.h>
+#include <linux/platform_device.h>
+#include <linux/slab.h>
+#include <linux/version.h>
+
+#include "reader.h"
+
+#define DUMP_THRESHOLD_NS (200 * NSEC_PER_USEC)
+
+/* Sets the pointers that lead from a reader to the metadata. */
+void sim_gpu_publish(struct sim_gpu *gpu)
+{
+	kbase_hwcnt_metadata_init(gpu);
+	gpu->hvirt.hctx = &gpu->hw;
+	gpu->hvirt.dump_threshold_ns = DUMP_THRESHOLD_NS;
+	gpu->hvirt.metadata = gpu_pointer(gpu, POINTER_VIRTUALIZER_METADATA, &gpu->metadata);
+	gpu->vinstr.hvirt = gpu_pointer(gpu, POINTER_CONTEXT_VIRTUALIZER, &gpu->hvirt);
+	gpu->vinstr.metadata = &gpu->metadata;
+	gpu->kinstr.hvirt = gpu->vinstr.hvirt;
+	gpu->kinstr.metadata = &gpu->metadata;
+}
+
+static struct sim_gpu *gpu_of(struct platform_device *pdev)
+{
+	return *(struct sim_gpu **)dev_get_platdata(&pdev->dev);
+}
+
+static int kbase_platform_device_probe(struct platform_device *pdev)
+{
+	struct sim_gpu *gpu = gpu_of(pdev);
+
+	sim_gpu_publish(gpu);
+	gpu->kinstr.info_item_count = 0;
+	gpu->misc = (struct miscdevice){
+		.minor = MISC_DYNAMIC_MINOR,
+		.name = gpu->name,
+		.fops = &kbase_fops,
+		.parent = &pdev->dev,
+		.mode = 0666,
+	};
+	return misc_register(&gpu->misc);
+}
+
+static void unbind(struct platform_device *pdev)
+{
+	struct sim_gpu *gpu = gpu_of(pdev);
+
+	misc_deregister(&gpu->misc);
+	WARN(atomic_read(&gpu->stats.files), "%s: unbound while open\n", gpu->name);
+	sim_readers_poison(gpu);
+}
+
+#if KERNEL_VERSION(6, 11, 0) <= LINUX_VERSION_CODE
+#define kbase_platform_device_remove unbind
+#else
+static int kbase_platform_device_remove(struct platform_device *pdev)
+{
+	unbind(pdev);
+	return 0;
+}
+#endif
+
+struct platform_driver kbase_platform_driver = {
+	.probe = kbase_platform_device_probe,
+	.remove = kbase_platform_device_remove,
+	.driver.name = SIM_DRIVER,
+};
+
+static void free_gpu(struct kref *ref)
+{
+	struct sim_gpu *gpu = container_of(ref, struct sim_gpu, ref);
+
+	sim_hardware_release(gpu);
+	kvfree(gpu->hvirt.totals);
+	kvfree(gpu);
+}
+
+void sim_gpu_put(struct sim_gpu *gpu)
+{
+	kref_put(&gpu->ref, free_gpu);
+}
+
+static int add_gpu(struct sim_gpu *gpu, int argc, char **argv)
+{
+	u8 number;
+	int err;
+
+	if (argc < 1 || !str_has_prefix(argv[0], "mali") || kstrtou8(argv[0] + 4, 10, &number))
+		return -EINVAL;
+	snprintf(gpu->name, sizeof(gpu->name), "mali%u", number);
+
+	err = sim_shape_parse(gpu, argc - 1, argv + 1) ?: sim_hardware_init(gpu);
+	if (err)
+		return err;
+	gpu->hvirt.totals = kvcalloc(gpu_totals(gpu), sizeof(u64), GFP_KERNEL);
+	if (!gpu->hvirt.totals)
+		return -ENOMEM;
+
+	gpu->pdev = platform_device_register_data(NULL, SIM_DRIVER, number, &gpu, sizeof(gpu));
+	return PTR_ERR_OR_ZERO(gpu->pdev);
+}
+
+/* The arguments are the node's name, then settings. */
+struct sim_gpu *sim_gpu_create(int argc, char **argv)
+{
+	struct sim_gpu *gpu = kvzalloc(sizeof(*gpu), GFP_KERNEL);
+	int err;
+
+	if (!gpu)
+		return ERR_PTR(-ENOMEM);
+	kref_init(&gpu->ref);
+	gpu->driver = &kbase_platform_driver;
+	mutex_init(&gpu->readers_lock);
+	INIT_LIST_HEAD(&gpu->readers);
+	mutex_init(&gpu->hvirt.lock);
+	INIT_LIST_HEAD(&gpu->hvirt.clients);
+
+	err = add_gpu(gpu, argc, argv);
+	if (!err)
+		return gpu;
+	sim_gpu_put(gpu);
+	return ERR_PTR(err);
+}
+
+void sim_gpu_destroy(struct sim_gpu *gpu)
+{
+	platform_device_unregister(gpu->pdev);
+	sim_gpu_put(gpu);
+}

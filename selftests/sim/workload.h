@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The work of a simulated GPU, whatever its driver. A script of phases keeps the GPU's units
+ * busy, and each counter counts at its own rate while its unit is busy. Counts are computed
+ * from the time on request, so they are exact and need no timer. The caller serialises calls.
+ */
+#ifndef SIM_WORKLOAD_H
+#define SIM_WORKLOAD_H
+
+#include <linux/types.h>
+
+#define SIM_MAX_PHASES 32
+
+enum sim_unit {
+	SIM_ANY,
+	SIM_GEOMETRY,
+	SIM_COMPUTE,
+	SIM_NON_FRAGMENT,
+	SIM_FRAGMENT,
+	SIM_ARITHMETIC,
+	SIM_TEXTURE,
+	SIM_MEMORY,
+	SIM_UNITS
+};
+
+struct sim_counter {
+	u64 offset;
+	u32 per_ms;
+	u8 unit;
+	bool paused;
+};
+
+struct sim_phase {
+	const u8 *load;
+	u32 us;
+};
+
+struct sim_script {
+	struct sim_phase phases[SIM_MAX_PHASES];
+	unsigned int length;
+	bool repeats;
+};
+
+struct sim_workload {
+	struct sim_counter *counters;
+	unsigned int count;
+
+	struct sim_script script;
+	unsigned int step;
+	u32 vary_percent;
+	u64 step_end_ns;
+	u64 now_ns;
+
+	/* The script runs on while this is set, but nothing is counted. */
+	bool halted;
+	u64 running_ns;
+	u64 percent_ns[SIM_UNITS];
+};
+
+int sim_workload_init(struct sim_workload *work, unsigned int counters);
+void sim_workload_release(struct sim_workload *work);
+
+/* Brings the workload up to the present, which it returns. The calls below act at that time. */
+u64 sim_workload_advance(struct sim_workload *work);
+void sim_workload_read(const struct sim_workload *work, u64 *totals);
+void sim_workload_set_rate(struct sim_workload *work, unsigned int counter, u32 per_ms);
+void sim_workload_pause(struct sim_workload *work, unsigned int counter, bool paused);
+void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 events);
+
+/*
+ * work KIND          that work, until further notice
+ * loop KIND:US...    those phases, over and over
+ * once KIND:US...    those phases, then idle
+ * vary PERCENT       each phase is longer or shorter by up to this much, the same in every run
+ *
+ * KIND is idle, steady, geometry, fragment or compute. Returns -ENOENT for another command.
+ */
+int sim_workload_command(struct sim_workload *work, int argc, char **argv);
+
+#endif

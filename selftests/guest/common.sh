@@ -54,11 +54,11 @@ select_guest() {
 	esac
 	arch=$1 fragment=$top/selftests/guest/kernels/$2.config
 	[ "$2" = 6.1 ] || [ -e "$fragment" ] || die "unknown kernel '$2': there is no $fragment"
-	compiler_packages=(gcc libc6-dev)
+	build_packages=(gcc libc6-dev make cmake ninja-build libcjson-dev libelf1 jq kmod xz-utils)
 	kernel=$cache/$1-$2 userland=$cache/$1-userland modules=$top/build/modules/$1-$2
-	native=true programs=$top/build
+	native=true programs=$top/build boot_image=$top/build/images/$1-$2
 	if [ "$debian_arch" != "$(dpkg --print-architecture)" ]; then
-		compiler_packages+=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
+		build_packages+=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
 		native=false programs=$top/build/$1
 	fi
 }

@@ -4,7 +4,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PREFIX ?= /usr/local
-BUILD ?= build
+BUILD ?= build$(if $(CROSS_COMPILE),/$(notdir $(CROSS_COMPILE:-=)))
 MODULES ?= $(BUILD)/modules/local
 
 MAKEFLAGS += --no-print-directory
@@ -19,12 +19,12 @@ else
 compiler := $(CC)
 endif
 
-.PHONY: all programs module guest install demo test lint clean FORCE
+.PHONY: all programs test-programs module modules install demo test lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
 
-# Without a build file, the last attempt to configure failed.
+# CMake writes this only when it has configured without error.
 configured := $(BUILD)/cmake_install.cmake
 $(configured):
 	@missing=; \
@@ -38,6 +38,9 @@ $(configured):
 
 programs: $(configured)
 	cmake --build $(BUILD) $(jobs)
+
+test-programs: $(configured)
+	cmake --build $(BUILD) $(jobs) --target all selftests -- -k 0 >$(BUILD)/guest.log 2>&1 || true
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 # $(call kbuild,SOURCES,DIRECTORY OF THE KBUILD FILE)
@@ -79,12 +82,9 @@ module:
 	@[ "$(origin KDIR)" = file ]
 endif
 
-# For selftests/guest/build.
-guest: $(if $(wildcard CMakeLists.txt),guest-programs) \
-	$(if $(wildcard Kbuild),$(if $(wildcard kmod/*.c),$(MODULES)/hwcpc.ko)) \
+# The module and the simulated drivers, for the scripts in selftests/.
+modules: $(if $(wildcard Kbuild),$(MODULES)/hwcpc.ko) \
 	$(if $(wildcard selftests/sim/Kbuild),$(MODULES)/sim_kbase.ko)
-guest-programs: $(configured)
-	cmake --build $(BUILD) $(jobs) --target all selftests -- -k 0 >$(BUILD)/guest.log 2>&1 || true
 
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

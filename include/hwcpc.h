@@ -105,7 +105,10 @@ HWCPC_API const char *hwcpc_view_display_name(const struct hwcpc_view *view);
 HWCPC_API const struct hwcpc_counter *hwcpc_view_counter(const struct hwcpc_view *view,
 							 size_t index);
 
-/* The counter with this name in any letter case. NULL, with the nearest names, if none. */
+/*
+ * The counter with this machine name, source name or position, as "core.17". Letter case and the
+ * "Mali" prefix do not matter. NULL, with the nearest names, if there is none.
+ */
 HWCPC_API const struct hwcpc_counter *hwcpc_view_find(const struct hwcpc_view *view,
 						      const char *name);
 
@@ -125,8 +128,8 @@ HWCPC_API int hwcpc_selection_open(struct hwcpc_selection **selection,
 HWCPC_API void hwcpc_selection_close(struct hwcpc_selection *selection);
 
 /*
- * Adds a list of names and globs, separated by commas. One that matches nothing is ENOENT, and
- * then nothing is added. A counter that is already there keeps its place.
+ * Adds a list of names and globs, separated by commas or line ends. One that matches nothing is
+ * ENOENT, and then nothing is added. A name that is already there keeps its place.
  */
 HWCPC_API int hwcpc_selection_add(struct hwcpc_selection *selection, const char *names);
 

@@ -36,10 +36,14 @@ struct hwcpc_term {
 
 /* The most terms in an equation, once the derived counters in it are replaced by theirs. */
 #define HWCPC_MAX_TERMS 1024
+/* Brackets, signs, functions and derived counters inside one another, and the value in them. */
+#define HWCPC_MAX_EQUATION_DEPTH 64
+#define HWCPC_MAX_EQUATION_BYTES 4096
 
 /*
  * Writes the value of @counter in terms of native counters, constants and literals. A native
- * counter is one term. Returns the number of terms.
+ * counter is one term. Returns the number of terms, or an error that gives the fault's position.
+ * @counter need not be one of the view's own.
  */
 int hwcpc_equation_resolve(const struct hwcpc_view *view, const struct hwcpc_counter *counter,
 			   struct hwcpc_term terms[HWCPC_MAX_TERMS]);

@@ -7,8 +7,11 @@
 /* The key of the note in which a stream keeps hwcpc_selection_text(). */
 #define HWCPC_NOTE_SELECTION "selection"
 
+/* The most names and globs in one list. */
+#define HWCPC_MAX_SELECTION_ITEMS 4096
+
 struct hwcpc_selected {
-	const char *name;	/* as it was asked for; the selection's own copy */
+	const char *name;	/* the one asked for, in the view's spelling; lives with the view */
 	const struct hwcpc_counter *counter;
 };
 

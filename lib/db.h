@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HWCPC_DB_H
+#define HWCPC_DB_H
+
+#include <cjson/cJSON.h>
+
+#include <hwcpc.h>
+
+#define HWCPC_MAX_PRODUCT_NAMES	8
+#define HWCPC_MAX_PRODUCT_IDS	16
+#define HWCPC_MAX_BLOCK_SLOTS	256
+
+struct hwcpc_db_file {
+	const char *name;
+	const char *text;
+};
+
+/* db/, embedded by the build. Ends with a NULL name. */
+extern const struct hwcpc_db_file hwcpc_db_builtin[];
+
+/* Products with the same counters share a design. */
+struct hwcpc_design {
+	const cJSON *family;	/* the file that declares it */
+	const cJSON *designs;	/* the family's, oldest first */
+	int position;		/* in @designs */
+	bool inferred;		/* its counters follow from slot names, not the vendor's catalog */
+};
+
+struct hwcpc_db_product {
+	struct hwcpc_product product;
+	struct hwcpc_design design;
+	const cJSON *sold_as;	/* names, each with its fewest cores; may be NULL */
+	const char *names[HWCPC_MAX_PRODUCT_NAMES + 1];
+	uint64_t ids[HWCPC_MAX_PRODUCT_IDS];
+};
+
+struct hwcpc_db {
+	const struct hwcpc_db_file *files;
+	cJSON *mali;
+	struct hwcpc_db_product *products;
+	size_t nr_products;
+};
+
+static inline const cJSON *hwcpc_member(const cJSON *object, const char *key)
+{
+	return cJSON_GetObjectItemCaseSensitive(object, key);
+}
+
+/* @files ends with a NULL name, and outlives the database. */
+int hwcpc_db_open_files(struct hwcpc_db **db, const struct hwcpc_db_file *files);
+
+/* Parses one of the database's files. The caller deletes @json. */
+int hwcpc_db_parse(const struct hwcpc_db *db, const char *name, cJSON **json);
+
+/* Whether @json is a whole number from @low to @high. */
+bool hwcpc_db_is_integer(const cJSON *json, int low, int high);
+
+/*
+ * Sets @value to what @field says of @design, or NULL if it says nothing. A field is a plain
+ * value, or an object from lists of designs to values, in which the first list that fits wins.
+ */
+int hwcpc_db_pick(const struct hwcpc_design *design, const cJSON *field, const cJSON **value);
+
+/* The product with this GPU_ID register or 16-bit product id, or NULL. */
+const struct hwcpc_db_product *hwcpc_db_match_id(const struct hwcpc_db *db, uint64_t gpu_id);
+
+/* The product with this name or hexadecimal id, or NULL and an error. Sets @name to its name. */
+const struct hwcpc_db_product *hwcpc_db_match_text(const struct hwcpc_db *db, const char *text,
+						   const char **name);
+
+/* The name under which @product is sold with these shader cores. */
+const char *hwcpc_db_display_name(const struct hwcpc_db_product *product, uint64_t core_mask);
+
+#endif

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+/* From a GPU's id, or a name as people type it, to a product. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "db.h"
+#include "error.h"
+#include "suggest.h"
+
+#define T600_ID			0x6956
+#define T600_PANFROST_ID	0x0600
+#define FIRST_NEW_ID		0x1000
+#define NEW_ID_MASK		0xf00f	/* the majors of the architecture and of the product */
+#define WIDE_ID_MARK		0xf	/* in bits 31:28 of a 64-bit GPU_ID */
+
+/* The id under which the database files a GPU_ID register or a 16-bit product id. */
+static uint64_t mali_product_id(uint64_t gpu_id)
+{
+	uint64_t id = gpu_id > UINT16_MAX ? gpu_id >> 16 & UINT16_MAX : gpu_id;
+
+	if ((gpu_id >> 28 & 0xf) == WIDE_ID_MARK)
+		return (gpu_id >> 56) << 12 | (gpu_id >> 32 & 0xff);
+	/* The T600's id is in the old format, although it looks like a Bifrost's. */
+	if (id == T600_ID || id == T600_PANFROST_ID)
+		return T600_ID;
+	return id < FIRST_NEW_ID ? id : id & NEW_ID_MASK;
+}
+
+const struct hwcpc_db_product *hwcpc_db_match_id(const struct hwcpc_db *db, uint64_t gpu_id)
+{
+	uint64_t id = mali_product_id(gpu_id);
+
+	for (size_t i = 0; i < db->nr_products; i++)
+		for (size_t j = 0; j < db->products[i].product.nr_ids; j++)
+			if (db->products[i].ids[j] == id)
+				return &db->products[i];
+	return NULL;
+}
+
+/* With no 0x it takes four digits, so that "720" is not taken for the T720's id. */
+static bool is_id(const char *text)
+{
+	const char *digits = hwcpc_skip_prefix(text, "0x");
+	size_t length = strspn(digits, "0123456789abcdefABCDEF");
+
+	return !digits[length] && length >= (digits == text ? 4 : 1) && length <= 16;
+}
+
+/* Reduces a name like "Arm Mali-G1 Pro" to "malig1pro". The result is in @buffer. */
+static const char *name_key(char buffer[HWCPC_MAX_NAME + 1], const char *name)
+{
+	size_t length = 0;
+
+	for (; *name && length < HWCPC_MAX_NAME; name++)
+		if (!strchr(" \t-_", *name))
+			buffer[length++] = hwcpc_lower(*name);
+	buffer[length] = '\0';
+	return hwcpc_skip_prefix(buffer, "arm");
+}
+
+static const char *without_brand(const char *key)
+{
+	return hwcpc_skip_prefix(hwcpc_skip_prefix(key, "mali"), "immortalis");
+}
+
+static const struct hwcpc_db_product *match_name(const struct hwcpc_db *db, const char *text,
+						 const char **name)
+{
+	char wanted_buffer[HWCPC_MAX_NAME + 1], buffer[HWCPC_MAX_NAME + 1];
+	const char *wanted = name_key(wanted_buffer, text);
+	const struct hwcpc_db_product *found = NULL;
+	struct hwcpc_suggest suggest;
+
+	hwcpc_suggest_init(&suggest, without_brand(wanted));
+	for (size_t i = 0; i < db->nr_products; i++) {
+		for (const char *const *own = db->products[i].names; *own; own++) {
+			const char *key = name_key(buffer, *own);
+
+			if (!strcmp(key, wanted) ||
+			    (!found && !strcmp(without_brand(key), without_brand(wanted)))) {
+				found = &db->products[i];
+				*name = *own;
+			}
+			hwcpc_suggest_offer(&suggest, *own, without_brand(key));
+		}
+	}
+	if (!found)
+		hwcpc_set_error(ENOENT, "the database has no GPU named '%s'%s", text,
+				hwcpc_suggest_text(&suggest));
+	return found;
+}
+
+const struct hwcpc_db_product *hwcpc_db_match_text(const struct hwcpc_db *db, const char *text,
+						   const char **name)
+{
+	const struct hwcpc_db_product *found;
+	char trimmed[HWCPC_MAX_NAME + 1];
+	uint64_t id;
+
+	if (hwcpc_trim(trimmed, text, strlen(text)) < 0)
+		return NULL;
+	if (!is_id(trimmed))
+		return match_name(db, trimmed, name);
+
+	id = strtoull(trimmed, NULL, 16);
+	found = hwcpc_db_match_id(db, id);
+	if (found)
+		*name = found->product.name;
+	else
+		hwcpc_set_error(ENOENT, "the database has no GPU with the id 0x%llx",
+				(unsigned long long)id);
+	return found;
+}
+
+const char *hwcpc_db_display_name(const struct hwcpc_db_product *product, uint64_t core_mask)
+{
+	const cJSON *name;
+
+	cJSON_ArrayForEach(name, product->sold_as)
+		if (__builtin_popcountll(core_mask) >= name->valueint)
+			return name->string;
+	return product->product.name;
+}

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: MIT
+# Sets db_sources to a generated C file that holds db/*.json. The build runs this same file as a
+# script to write it, so a cross build needs no tool but CMake.
+
+get_filename_component(db_dir ${CMAKE_CURRENT_LIST_DIR}/../db ABSOLUTE)
+
+if(NOT CMAKE_SCRIPT_MODE_FILE)
+	file(GLOB db_files CONFIGURE_DEPENDS ${db_dir}/*.json)
+	set(db_sources ${CMAKE_CURRENT_BINARY_DIR}/db_builtin.c)
+	add_custom_command(OUTPUT ${db_sources}
+		COMMAND ${CMAKE_COMMAND} "-Ddb_files=${db_files}" -Doutput=${db_sources}
+			-P ${CMAKE_CURRENT_LIST_FILE}
+		DEPENDS ${db_files} ${CMAKE_CURRENT_LIST_FILE}
+		COMMENT "Embedding the counter database" VERBATIM)
+	install(FILES ${db_dir}/LICENSE TYPE DOC RENAME LICENSE.database)
+	return()
+endif()
+
+set(code "#include \"db.h\"\n\nconst struct hwcpc_db_file hwcpc_db_builtin[] = {\n")
+foreach(path IN LISTS db_files)
+	get_filename_component(name ${path} NAME)
+	file(READ ${path} text)
+	string(REGEX REPLACE "([\\\"?])" "\\\\\\1" text "${text}")
+	string(REPLACE "\n" "\\n\"\n\"" text "${text}")
+	string(APPEND code "{ \"${name}\",\n\"${text}\" },\n")
+endforeach()
+file(WRITE ${output} "${code}{ NULL, NULL }\n};\n")

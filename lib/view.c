@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: MIT
+/* A view holds the counters of one GPU. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "error.h"
+#include "view.h"
+
+#define STRING_CHUNK_BYTES	16384
+/* For a GPU that neither the database nor its driver gives a block size. */
+#define DEFAULT_BLOCK_SLOTS	128
+
+struct hwcpc_strings {
+	struct hwcpc_strings *previous;
+	size_t free;
+	char text[];
+};
+
+const char *hwcpc_block_name(uint32_t block)
+{
+	static const char *const names[] = {
+		[HWCPC_BLOCK_FRONT_END] = "fe",
+		[HWCPC_BLOCK_TILER] = "tiler",
+		[HWCPC_BLOCK_MEMORY] = "memory",
+		[HWCPC_BLOCK_CORE] = "core",
+		[HWCPC_BLOCK_FIRMWARE] = "firmware",
+		[HWCPC_BLOCK_CSG] = "csg",
+		[HWCPC_BLOCK_NEURAL] = "neural",
+	};
+
+	return block < sizeof(names) / sizeof(*names) ? names[block] : NULL;
+}
+
+/* Points @string at a copy that lives as long as the view. */
+static bool keep(struct hwcpc_view *view, const char **string)
+{
+	struct hwcpc_strings *chunk = view->strings;
+	size_t bytes;
+
+	if (!*string)
+		return true;
+	bytes = strlen(*string) + 1;
+	if (!chunk || chunk->free < bytes) {
+		chunk = malloc(sizeof(*chunk) + STRING_CHUNK_BYTES + bytes);
+		if (!chunk)
+			return false;
+		chunk->previous = view->strings;
+		chunk->free = STRING_CHUNK_BYTES + bytes;
+		view->strings = chunk;
+	}
+	chunk->free -= bytes;
+	*string = memcpy(chunk->text + chunk->free, *string, bytes);
+	return true;
+}
+
+int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *counter)
+{
+	struct hwcpc_counter copy = *counter;
+
+	if (view->nr_counters == view->capacity) {
+		size_t capacity = view->capacity ? view->capacity * 2 : 1024;
+		void *counters = realloc(view->counters, capacity * sizeof(copy));
+
+		if (!counters)
+			return hwcpc_fail(ENOMEM, "out of memory");
+		view->counters = counters;
+		view->capacity = capacity;
+	}
+	if (!keep(view, &copy.machine_name) || !keep(view, &copy.human_name) ||
+	    !keep(view, &copy.source_name) || !keep(view, &copy.section) ||
+	    !keep(view, &copy.group) || !keep(view, &copy.group_human_name) ||
+	    !keep(view, &copy.unit) || !keep(view, &copy.equation))
+		return hwcpc_fail(ENOMEM, "out of memory");
+	view->counters[view->nr_counters++] = copy;
+	return 0;
+}
+
+/* Appends a counter for each slot of each block, named by its position. */
+static int append_slots(struct hwcpc_view *view, unsigned int slots)
+{
+	char name[32];
+	struct hwcpc_counter counter = {
+		.machine_name = name,
+		.human_name = name,
+		.source_name = name,
+		.section = "Raw Slots",
+		.group_human_name = name,
+		.unit = "counts",
+		.stable_id = -1,
+		.visibility = HWCPC_ADVANCED_SYSTEM,
+		.scale = 1,
+	};
+
+	for (uint32_t block = 0; hwcpc_block_name(block); block++) {
+		counter.group = hwcpc_block_name(block);
+		for (uint32_t slot = HWCPC_MALI_HEADER_SLOTS; slot < slots; slot++) {
+			int err;
+
+			counter.id = (struct hwcpc_counter_id) { block, slot };
+			snprintf(name, sizeof(name), "%s.%u", counter.group, slot);
+			err = hwcpc_view_append(view, &counter);
+			if (err)
+				return err;
+		}
+		/* Not every GPU has the later blocks. */
+		if (view->by_position && block <= HWCPC_BLOCK_CORE)
+			view->nr_listed = view->nr_counters;
+	}
+	return 0;
+}
+
+static void name_unknown(struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu)
+{
+	struct hwcpc_db_product *unknown = &view->unknown;
+
+	snprintf(view->unknown_name, sizeof(view->unknown_name), "0x%llx",
+		 (unsigned long long)gpu->gpu_id);
+	unknown->names[0] = view->unknown_name;
+	unknown->ids[0] = gpu->gpu_id;
+	unknown->product = (struct hwcpc_product) {
+		.name = view->unknown_name,
+		.names = unknown->names,
+		.architecture = "unknown",
+		.ids = unknown->ids,
+		.nr_ids = 1,
+		.block_slots = gpu->block_slots ? gpu->block_slots : DEFAULT_BLOCK_SLOTS,
+		.csf = gpu->flags & HWCPC_GPU_CSF,
+	};
+	view->product = &unknown->product;
+	view->display_name = view->unknown_name;
+}
+
+/* @entry is NULL for an unknown GPU, and @gpu is NULL for a product that was asked for by name. */
+static int fill(struct hwcpc_view *view, const struct hwcpc_db *db,
+		const struct hwcpc_db_product *entry, const struct hwcpc_gpu_info *gpu)
+{
+	unsigned int slots;
+	int err;
+
+	if (entry)
+		view->product = &entry->product;
+	else
+		name_unknown(view, gpu);
+	/* The database's names describe the primary counter set alone. */
+	view->by_position = !entry || (gpu && gpu->counter_set);
+	if (!view->by_position) {
+		err = hwcpc_view_load(view, db, &entry->design);
+		if (err)
+			return err;
+		if (gpu || !entry->design.inferred)
+			view->nr_listed = view->nr_counters;
+	}
+	slots = gpu && gpu->block_slots ? gpu->block_slots : view->product->block_slots;
+	err = append_slots(view, slots);
+	return err ? err : hwcpc_view_index(view);
+}
+
+static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
+		     const struct hwcpc_db_product *entry, const struct hwcpc_gpu_info *gpu,
+		     const char *display_name)
+{
+	struct hwcpc_view *view = calloc(1, sizeof(*view));
+	int err;
+
+	if (!view)
+		return hwcpc_fail(ENOMEM, "out of memory");
+	view->display_name = display_name;
+	err = fill(view, db, entry, gpu);
+	if (err) {
+		hwcpc_view_close(view);
+		return err;
+	}
+	*result = view;
+	return 0;
+}
+
+int hwcpc_view_open(struct hwcpc_view **view, struct hwcpc_db *db, const char *name)
+{
+	const char *display_name = NULL;
+	const struct hwcpc_db_product *entry = hwcpc_db_match_text(db, name, &display_name);
+
+	return entry ? open_view(view, db, entry, NULL, display_name) : hwcpc_negative(errno);
+}
+
+int hwcpc_view_open_gpu(struct hwcpc_view **view, struct hwcpc_db *db,
+			const struct hwcpc_gpu_info *gpu)
+{
+	const struct hwcpc_db_product *entry = hwcpc_db_match_id(db, gpu->gpu_id);
+
+	if (gpu->block_slots > HWCPC_MAX_BLOCK_SLOTS)
+		return hwcpc_fail(E2BIG, "the GPU has %u slots in a block; the limit is %d",
+				  gpu->block_slots, HWCPC_MAX_BLOCK_SLOTS);
+	return open_view(view, db, entry, gpu,
+			 entry ? hwcpc_db_display_name(entry, gpu->core_mask) : NULL);
+}
+
+void hwcpc_view_close(struct hwcpc_view *view)
+{
+	if (!view)
+		return;
+	while (view->strings) {
+		struct hwcpc_strings *chunk = view->strings;
+
+		view->strings = chunk->previous;
+		free(chunk);
+	}
+	free(view->buckets);
+	free(view->names);
+	free(view->counters);
+	free(view);
+}
+
+const struct hwcpc_product *hwcpc_view_product(const struct hwcpc_view *view)
+{
+	return view->product;
+}
+
+const char *hwcpc_view_display_name(const struct hwcpc_view *view)
+{
+	return view->display_name;
+}
+
+const struct hwcpc_counter *hwcpc_view_counter(const struct hwcpc_view *view, size_t index)
+{
+	return index < view->nr_listed ? &view->counters[index] : NULL;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef HWCPC_VIEW_H
+#define HWCPC_VIEW_H
+
+#include "db.h"
+
+/* Kinds of name, in the order in which look-ups and globs prefer them. */
+enum hwcpc_name_kind {
+	HWCPC_NAME_MACHINE,
+	HWCPC_NAME_SOURCE,
+	HWCPC_NAME_UNLISTED,
+};
+
+struct hwcpc_name {
+	const char *text;
+	const struct hwcpc_counter *counter;
+	enum hwcpc_name_kind kind;
+};
+
+struct hwcpc_view {
+	const struct hwcpc_product *product;
+	const char *display_name;
+	bool by_position;	/* the database has no names for these slots */
+
+	/* Those that are listed come first. The rest answer only to their names. */
+	struct hwcpc_counter *counters;
+	size_t nr_counters;
+	size_t nr_listed;
+	size_t capacity;
+
+	/* By kind, and then in the order of @counters. */
+	struct hwcpc_name *names;
+	size_t nr_names;
+	/* A hash table of @names, with open addressing. Its size is a power of two. */
+	const struct hwcpc_name **buckets;
+	size_t nr_buckets;
+
+	struct hwcpc_strings *strings;
+
+	/* Stands in for a product that the database lacks. */
+	struct hwcpc_db_product unknown;
+	char unknown_name[sizeof("0x0123456789abcdef")];
+};
+
+/* Appends a counter, with the view's own copies of its strings. */
+int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *counter);
+
+/* Appends the counters that the database gives @design. */
+int hwcpc_view_load(struct hwcpc_view *view, const struct hwcpc_db *db,
+		    const struct hwcpc_design *design);
+
+/* Makes the table of names, once every counter is there. */
+int hwcpc_view_index(struct hwcpc_view *view);
+
+/* The name that @text spells. NULL, and an error with the nearest names, if there is none. */
+const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, const char *text);
+
+/* A name or a glob, less the vendor's prefix that users may leave out. */
+const char *hwcpc_name_key(const char *name);
+
+#endif

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+/* Reads one design's counters from the database's files, of which one is in memory at a time. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "error.h"
+#include "text.h"
+#include "view.h"
+
+struct loader {
+	struct hwcpc_view *view;
+	const struct hwcpc_design *design;
+};
+
+/* What is known of a counter so far. A section or a group hands its own down to its members. */
+struct draft {
+	struct hwcpc_counter counter;
+	const char *slot;
+	const char *trend;
+	const char *visibility;
+};
+
+static const struct {
+	const char *key;
+	size_t offset;
+} string_fields[] = {
+	{ "name", offsetof(struct draft, counter.machine_name) },
+	{ "title", offsetof(struct draft, counter.human_name) },
+	{ "label", offsetof(struct draft, counter.group_human_name) },
+	{ "source", offsetof(struct draft, counter.source_name) },
+	{ "slot", offsetof(struct draft, slot) },
+	{ "equation", offsetof(struct draft, counter.equation) },
+	{ "unit", offsetof(struct draft, counter.unit) },
+	{ "trend", offsetof(struct draft, trend) },
+	{ "visibility", offsetof(struct draft, visibility) },
+	{ "group", offsetof(struct draft, counter.group) },
+	{ "section", offsetof(struct draft, counter.section) },
+};
+
+/* In the order of their values: from -1, and of enum hwcpc_visibility. */
+static const char *const trends[] = { "lower_better", "none", "higher_better", NULL };
+static const char *const visibilities[] = {
+	"novice", "advanced_application", "advanced_system", "internal", NULL
+};
+
+static int set_field(struct draft *draft, const char *key, const cJSON *value)
+{
+	bool is_scale = !strcmp(key, "scale");
+
+	if (is_scale || !strcmp(key, "id")) {
+		if (!hwcpc_db_is_integer(value, is_scale, INT32_MAX))
+			return hwcpc_fail(EINVAL, "\"%s\" must be a whole number from %d", key,
+					  is_scale);
+		if (is_scale)
+			draft->counter.scale = value->valueint;
+		else
+			draft->counter.stable_id = value->valueint;
+		return 0;
+	}
+	for (size_t i = 0; i < sizeof(string_fields) / sizeof(*string_fields); i++) {
+		if (strcmp(key, string_fields[i].key) != 0)
+			continue;
+		if (!cJSON_IsString(value))
+			return hwcpc_fail(EINVAL, "\"%s\" must be a string", key);
+		*(const char **)((char *)draft + string_fields[i].offset) = value->valuestring;
+		return 0;
+	}
+	return hwcpc_fail(EINVAL, "\"%s\" is not a field of a counter", key);
+}
+
+static int find_word(const char *const *words, const char *word, const char *what)
+{
+	for (int i = 0; words[i]; i++)
+		if (!strcmp(words[i], word))
+			return i;
+	return hwcpc_fail(EINVAL, "'%s' is not a %s", word, what);
+}
+
+static int parse_slot(struct hwcpc_counter_id *id, const char *text, unsigned int slots)
+{
+	for (uint32_t block = 0; hwcpc_block_name(block); block++) {
+		const char *dot = hwcpc_skip_prefix(text, hwcpc_block_name(block));
+		unsigned long slot;
+		char *end;
+
+		if (dot == text || *dot != '.')
+			continue;
+		slot = strtoul(dot + 1, &end, 10);
+		if (*end || slot < HWCPC_MALI_HEADER_SLOTS || slot >= slots)
+			break;
+		*id = (struct hwcpc_counter_id) { block, (uint32_t)slot };
+		return 0;
+	}
+	return hwcpc_fail(EINVAL, "'%s' is not a block and a slot from %d to %u, as core.17", text,
+			  HWCPC_MALI_HEADER_SLOTS, slots - 1);
+}
+
+static int add_counter(const struct loader *loader, struct draft *draft)
+{
+	const struct hwcpc_product *product = loader->view->product;
+	struct hwcpc_counter *counter = &draft->counter;
+	int trend, visibility, err;
+
+	if (!draft->slot && !counter->equation)
+		return 0;
+	if (draft->slot && counter->equation)
+		return hwcpc_fail(EINVAL, "it has both a slot and an equation on %s",
+				  product->name);
+	if (!counter->machine_name || !counter->human_name || !counter->unit ||
+	    (draft->slot && !counter->source_name))
+		return hwcpc_fail(EINVAL, "it needs a name, a title, a unit and, if native, a source");
+
+	trend = find_word(trends, draft->trend, "trend");
+	if (trend < 0)
+		return trend;
+	visibility = find_word(visibilities, draft->visibility, "visibility");
+	if (visibility < 0)
+		return visibility;
+	counter->trend = trend - 1;
+	counter->visibility = visibility;
+	/* Arm gave stable ids only to the counters of Bifrost and later. */
+	if (!strcmp(product->architecture, "Midgard"))
+		counter->stable_id = -1;
+
+	if (draft->slot) {
+		err = parse_slot(&counter->id, draft->slot, product->block_slots);
+		if (err)
+			return err;
+	} else {
+		counter->source_name = NULL;
+		counter->scale = 1;
+	}
+	return hwcpc_view_append(loader->view, counter);
+}
+
+static int set_fields(const struct loader *loader, struct draft *draft, const cJSON *node,
+		      const cJSON *members)
+{
+	const cJSON *field, *value;
+
+	if (!cJSON_IsObject(node) || (members && !cJSON_IsArray(members)))
+		return hwcpc_fail(EINVAL, "\"counters\" must be a list of objects");
+	cJSON_ArrayForEach(field, node) {
+		int err;
+
+		if (field == members)
+			continue;
+		err = hwcpc_db_pick(loader->design, field, &value);
+		if (!err && value)
+			err = set_field(draft, field->string, value);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* cJSON's limit on nesting bounds the recursion. */
+static int load_node(const struct loader *loader, const cJSON *node, const struct draft *parent)
+{
+	const cJSON *members = hwcpc_member(node, "counters"), *member;
+	struct draft draft = *parent;
+	int err = set_fields(loader, &draft, node, members);
+
+	if (!err && !members)
+		err = add_counter(loader, &draft);
+	if (err) {
+		const char *name = cJSON_GetStringValue(hwcpc_member(node, "name"));
+
+		return name ? hwcpc_fail(-err, "%s: %s", name, hwcpc_error()) : err;
+	}
+	cJSON_ArrayForEach(member, members) {
+		err = load_node(loader, member, &draft);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int hwcpc_view_load(struct hwcpc_view *view, const struct hwcpc_db *db,
+		    const struct hwcpc_design *design)
+{
+	static const struct draft defaults = {
+		.counter = { .stable_id = -1, .scale = 1 },
+		.trend = "none",
+		.visibility = "novice",
+	};
+	const cJSON *files = hwcpc_member(design->family, "files"), *file;
+	const struct loader loader = { view, design };
+
+	cJSON_ArrayForEach(file, files) {
+		cJSON *json;
+		int err;
+
+		if (!cJSON_IsString(file))
+			return hwcpc_fail(EINVAL, "the database's \"files\" must be strings");
+		err = hwcpc_db_parse(db, file->valuestring, &json);
+		if (err)
+			return err;
+		err = load_node(&loader, json, &defaults);
+		cJSON_Delete(json);
+		if (err)
+			return hwcpc_fail(-err, "%s: %s", file->valuestring, hwcpc_error());
+	}
+	return 0;
+}

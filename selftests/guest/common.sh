@@ -8,6 +8,8 @@ mkdir -p "$top/build/kernels"
 # Downloads and kernels. Checkouts can share them through a symbolic link.
 cache=$(realpath "$top/build/kernels")
 PATH=$PATH:/usr/sbin:/sbin
+# shellcheck disable=SC2034
+host_arch=$(uname -m | sed s/aarch64/arm64/)
 
 # Apart from a command's own statuses, as with timeout(1) and env(1).
 die() {
@@ -63,23 +65,33 @@ select_guest() {
 	fi
 }
 
-# Installs those of the named Debian packages that the host lacks.
-need_packages() {
-	local installed package missing=() apt=(apt-get -y -o DPkg::Lock::Timeout=300)
+# Prints those of the named Debian packages that the host lacks.
+missing_packages() {
+	local installed package
 
-	command -v dpkg-query >/dev/null || die "this needs Debian 12, whose packages it uses"
 	installed=$(dpkg-query -W -f '${db:Status-Status}:${Package}:\n' "$@" 2>/dev/null) || true
 	for package; do
-		[[ $'\n'$installed == *$'\n'installed:$package:* ]] || missing+=("$package")
+		[[ $'\n'$installed == *$'\n'installed:$package:* ]] || echo "$package"
 	done
-	[ ${#missing[@]} -gt 0 ] || return 0
+}
 
+install_packages() {
+	local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -y --no-install-recommends
+		-o DPkg::Lock::Timeout=300)
+
+	mapfile -t missing < <(missing_packages "$@")
+	[ ${#missing[@]} -gt 0 ] || return 0
 	echo "Installing ${missing[*]}" >&2
-	apt=(env DEBIAN_FRONTEND=noninteractive "${apt[@]}")
 	[ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
+	! "${apt[@]}" install "${missing[@]}" &>/dev/null </dev/null || return 0
 	# One unreachable source fails the update; the installation says whether that matters.
-	"${apt[@]}" update >/dev/null 2>&1 </dev/null || true
-	quietly "${apt[@]}" install --no-install-recommends "${missing[@]}"
+	"${apt[@]}" update &>/dev/null </dev/null || true
+	quietly "${apt[@]}" install "${missing[@]}"
+}
+
+need_packages() {
+	command -v dpkg-query >/dev/null || die "this needs Debian 12, whose packages it uses"
+	[ -z "$(missing_packages "$@")" ] || locked "$cache/packages" install_packages "$@"
 }
 
 # apt with the host's sources but its own state, which also knows the guests' architectures.

@@ -40,11 +40,13 @@ programs: $(configured)
 	cmake --build $(BUILD) $(jobs)
 
 test-programs: $(configured)
-	cmake --build $(BUILD) $(jobs) --target all selftests -- -k 0 >$(BUILD)/guest.log 2>&1 || true
+	cmake --build $(BUILD) $(jobs) --target all selftests
 
 # Kbuild writes beside the sources, so it gets a tree of links to them.
 # $(call kbuild,SOURCES,DIRECTORY OF THE KBUILD FILE)
 define kbuild
+	$(if $(word 2,$(CURDIR)),$(error The kernel cannot build modules under "$(CURDIR)": \
+		move it to a path without spaces))
 	@mkdir -p $(MODULES)/src
 	@find $(MODULES)/src -xtype l -delete
 	@for path in $(1); do \

@@ -7,16 +7,11 @@ find_package(Threads REQUIRED)
 link_libraries(hwcpc_static hwcpc_cjson Threads::Threads m)
 
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.c)
-if(common_sources)
-	add_library(selftests_common STATIC ${common_sources})
-	link_libraries(selftests_common)
-endif()
+add_library(selftests_common STATIC ${common_sources})
+link_libraries(selftests_common)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.c)
-if(bench_sources)
-	add_executable(hwcpc-bench ${bench_sources})
-	set_target_properties(hwcpc-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(hwcpc-bench ${bench_sources})
 
 # selftests/guest/tools unpacks the harness. The tests are built only on request.
 set(harness ${PROJECT_SOURCE_DIR}/build/kernels/tools)

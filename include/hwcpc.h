@@ -223,7 +223,8 @@ struct hwcpc_tally {
 
 /*
  * Compiles @selection for the samples of @reader. ENOENT, naming the counter, if the stream lacks
- * what one needs. The selection's view must outlive the decoder; the other two need not.
+ * what one needs; EINVAL if the selection is of a product with other counters. The selection's view
+ * must outlive the decoder; the other two need not.
  */
 HWCPC_API int hwcpc_decoder_open(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
 				 const struct hwcpc_selection *selection, unsigned int flags);

@@ -9,6 +9,7 @@
 #include "plan_graph.h"
 #include "reader.h"
 #include "selection.h"
+#include "view.h"
 
 #define ALL_CORES	(-1)
 #define DURATION_COLUMN	0
@@ -234,8 +235,10 @@ static int compile(struct compiler *c, const struct hwcpc_selection *selection, 
 {
 	size_t copies = 1 + __builtin_popcountll(cores), nr_entries = 0;
 	struct hwcpc_plan *plan = c->plan;
-	int ret = hwcpc_graph_reserve(&c->graph, 0);
+	int ret = hwcpc_view_check_gpu(hwcpc_selection_view(selection), c->gpu);
 
+	if (!ret)
+		ret = hwcpc_graph_reserve(&c->graph, 0);
 	if (ret)
 		return ret;
 	while (hwcpc_selection_entry(selection, nr_entries))

@@ -23,6 +23,9 @@ const struct hwcpc_layout_record *hwcpc_reader_layout(const struct hwcpc_reader 
 /* Whether any layout of the stream holds this counter. */
 bool hwcpc_reader_has(const struct hwcpc_reader *reader, struct hwcpc_counter_id id);
 
+/* Why a reader would refuse this description, or NULL. */
+const char *hwcpc_gpu_fault(const struct hwcpc_gpu_info *gpu);
+
 /* Where a counter lies in the samples of a layout. */
 struct hwcpc_place {
 	const struct hwcpc_layout_block *block;

@@ -47,12 +47,6 @@ const char *hwcpc_topology_fault(const struct hwcpc_gpu_info *gpu,
 {
 	const struct hwcpc_layout_block *blocks = hwcpc_layout_blocks(layout);
 
-	if (gpu->l2_slices > HWCPC_MAX_INSTANCES)
-		return "the GPU has too many L2 slices";
-	if (gpu->block_slots > HWCPC_MAX_COUNTERS)
-		return "the GPU has too many slots in a block";
-	if (gpu->bus_bits % 8)
-		return "the GPU's bus is not a whole number of bytes wide";
 	/* Equations divide the layout's sums by the GPU's numbers, so the two have to agree. */
 	for (uint32_t i = 0; i < layout->nr_blocks; i++) {
 		uint64_t mask = blocks[i].instance_mask;

@@ -121,16 +121,25 @@ static struct hwcpc_stream_layout *layout_of(struct hwcpc_stream *stream, uint32
 	return (struct hwcpc_stream_layout *)hwcpc_stream_layout(stream, id);
 }
 
-static const char *accept_gpu(struct hwcpc_stream *stream, const struct hwcpc_gpu_record *record)
+const char *hwcpc_gpu_fault(const struct hwcpc_gpu_info *gpu)
 {
-	const struct hwcpc_gpu_info *gpu = &record->gpu;
-
-	if (stream->gpu_offset)
-		return "the GPU is described twice";
 	if (!TERMINATED(gpu->node) || !TERMINATED(gpu->release) || !TERMINATED(gpu->model))
 		return "a name in the GPU's description has no end";
-	stream->gpu_offset = stream->offset;
+	if (gpu->l2_slices > HWCPC_MAX_INSTANCES)
+		return "the GPU has too many L2 slices";
+	if (gpu->block_slots > HWCPC_MAX_COUNTERS)
+		return "the GPU has too many slots in a block";
+	if (gpu->bus_bits % 8)
+		return "the GPU's bus is not a whole number of bytes wide";
 	return NULL;
+}
+
+static const char *accept_gpu(struct hwcpc_stream *stream, const struct hwcpc_gpu_record *record)
+{
+	if (stream->gpu_offset)
+		return "the GPU is described twice";
+	stream->gpu_offset = stream->offset;
+	return hwcpc_gpu_fault(&record->gpu);
 }
 
 static const char *accept_layout(struct hwcpc_stream *stream,

@@ -51,7 +51,7 @@ const struct hwcpc_stream_layout *hwcpc_stream_layout(const struct hwcpc_stream 
 /* What is wrong with a layout, or NULL. */
 const char *hwcpc_layout_fault(const struct hwcpc_layout_record *layout);
 
-/* What is wrong with a GPU's description, or with the layout of its samples beside it, or NULL. */
+/* How a GPU's description and the layout of its samples disagree, or NULL. */
 const char *hwcpc_topology_fault(const struct hwcpc_gpu_info *gpu,
 				 const struct hwcpc_layout_record *layout);
 

@@ -171,7 +171,7 @@ int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,
 		int recorded;
 
 		/* A stream of nothing but unnamed slots shows them by position. */
-		if (i == view->nr_listed && has_native && !view->by_position)
+		if (i == view->nr_listed && has_native && view->design)
 			break;
 		recorded = is_recorded(view, counter, reader);
 		if (recorded < 0) {

@@ -163,10 +163,10 @@ static VECTOR_TARGET bool total(const struct hwcpc_chunk *chunks, size_t nr_chun
 			}
 		}
 		even = even_sums(&sums);
-		for (int i = 0; i < LANES; i++) {
-			overflow |= hwcpc_add_saturating(totals++, even[i]);
-			overflow |= hwcpc_add_saturating(totals++, sums.odd[i]);
-		}
+		for (unsigned int slot = chunk->skip; slot < SLOTS; slot++)
+			overflow |= hwcpc_add_saturating(&totals[slot], slot % 2 ? sums.odd[slot / 2] :
+										   even[slot / 2]);
+		totals += SLOTS;
 	}
 	return overflow;
 }

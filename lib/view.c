@@ -105,7 +105,7 @@ static int append_slots(struct hwcpc_view *view, unsigned int slots)
 				return err;
 		}
 		/* Not every GPU has the later blocks. */
-		if (view->by_position && block <= HWCPC_BLOCK_CORE)
+		if (!view->design && block <= HWCPC_BLOCK_CORE)
 			view->nr_listed = view->nr_counters;
 	}
 	return 0;
@@ -144,8 +144,8 @@ static int fill(struct hwcpc_view *view, const struct hwcpc_db *db,
 	else
 		name_unknown(view, gpu);
 	/* The database's names describe the primary counter set alone. */
-	view->by_position = !entry || (gpu && gpu->counter_set);
-	if (!view->by_position) {
+	if (entry && !(gpu && gpu->counter_set)) {
+		view->design = &entry->design;
 		err = hwcpc_view_load(view, db, &entry->design);
 		if (err)
 			return err;
@@ -166,6 +166,7 @@ static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
 
 	if (!view)
 		return hwcpc_fail(ENOMEM, "out of memory");
+	view->db = db;
 	view->display_name = display_name;
 	err = fill(view, db, entry, gpu);
 	if (err) {
@@ -194,6 +195,22 @@ int hwcpc_view_open_gpu(struct hwcpc_view **view, struct hwcpc_db *db,
 				  gpu->block_slots, HWCPC_MAX_BLOCK_SLOTS);
 	return open_view(view, db, entry, gpu,
 			 entry ? hwcpc_db_display_name(entry, gpu->core_mask) : NULL);
+}
+
+int hwcpc_view_check_gpu(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu)
+{
+	const struct hwcpc_db_product *entry = hwcpc_db_match_id(view->db, gpu->gpu_id);
+
+	if (!view->design)
+		return 0;
+	if (!entry || entry->design.position != view->design->position)
+		return hwcpc_fail(EINVAL, "the counters are the %s's, but the GPU is %s%s",
+				  view->display_name, entry ? "a " : "not in the database",
+				  entry ? entry->product.name : "");
+	if (gpu->counter_set)
+		return hwcpc_fail(EINVAL, "the GPU counts set %u, whose slots have no names",
+				  gpu->counter_set);
+	return 0;
 }
 
 void hwcpc_view_close(struct hwcpc_view *view)

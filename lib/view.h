@@ -18,9 +18,10 @@ struct hwcpc_name {
 };
 
 struct hwcpc_view {
+	const struct hwcpc_db *db;
 	const struct hwcpc_product *product;
 	const char *display_name;
-	bool by_position;	/* the database has no names for these slots */
+	const struct hwcpc_design *design;	/* NULL if the database has no names for the slots */
 
 	/* Those that are listed come first. The rest answer only to their names. */
 	struct hwcpc_counter *counters;
@@ -41,6 +42,9 @@ struct hwcpc_view {
 	struct hwcpc_db_product unknown;
 	char unknown_name[sizeof("0x0123456789abcdef")];
 };
+
+/* Refuses a GPU on which the view's names would stand for other events. */
+int hwcpc_view_check_gpu(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu);
 
 /* Appends a counter, with the view's own copies of its strings. */
 int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *counter);

@@ -4,10 +4,12 @@
 
 #include "error.h"
 #include "note.h"
+#include "reader.h"
 #include "selection.h"
 #include "source/interval.h"
 #include "source/mali.h"
 #include "source/record.h"
+#include "view.h"
 
 #define MAX_RAW_VALUE (BIT_ULL(56) - 1)
 
@@ -26,9 +28,11 @@ static int choose_counters(struct hwcpc_writer *writer, const struct hwcpc_write
 	struct hwcpc_counter_id ids[HWCPC_MAX_COUNTERS];
 	char message[HWCPC_MESSAGE_BYTES];
 	int count = 0, err;
+	const char *fault;
 
 	if (options->selection) {
-		count = hwcpc_selection_natives(options->selection, ids);
+		err = hwcpc_view_check_gpu(hwcpc_selection_view(options->selection), options->gpu);
+		count = err ? err : hwcpc_selection_natives(options->selection, ids);
 		if (count < 0)
 			return count;
 	}
@@ -39,6 +43,9 @@ static int choose_counters(struct hwcpc_writer *writer, const struct hwcpc_write
 	}
 	if (err)
 		return hwcpc_fail(-err, "%s", message);
+	fault = hwcpc_gpu_fault(options->gpu);
+	if (fault)
+		return hwcpc_fail(EINVAL, "%s", fault);
 	writer->layout.nr_clocks = options->nr_clocks;
 	return 0;
 }
@@ -120,7 +127,7 @@ static int make_room(struct hwcpc_writer *writer, size_t bytes)
 }
 
 static int convert_dump(const struct hwcpc_writer *writer, const struct hwcpc_raw_dump *raw,
-			struct hwcpc_dump *dump)
+			struct hwcpc_dump *dump, bool *wide)
 {
 	size_t count = (size_t)writer->map.nr_positions * writer->map.slots;
 	u64 bits = 0;
@@ -144,6 +151,7 @@ static int convert_dump(const struct hwcpc_writer *writer, const struct hwcpc_ra
 		bits |= raw->values[i];
 	if (bits > MAX_RAW_VALUE)
 		return hwcpc_fail(ERANGE, "a raw value is 2^56 or more");
+	*wide = bits > U32_MAX;
 	dump->values = (const u64 *)raw->values;
 	if (hwcpc_mali_quiet(dump->values, writer->map.slots))
 		dump->flags |= HWCPC_SAMPLE_IDLE;
@@ -154,16 +162,20 @@ int hwcpc_writer_add(struct hwcpc_writer *writer, const struct hwcpc_raw_dump *g
 {
 	struct hwcpc_raw_dump raw;
 	struct hwcpc_dump dump;
+	bool wide = false;
 	int err;
 
 	err = hwcpc_copy_options(&raw, sizeof(raw), given);
 	if (!err)
-		err = convert_dump(writer, &raw, &dump);
+		err = convert_dump(writer, &raw, &dump, &wide);
 	if (!err)
 		err = make_room(writer, writer->intervals.max_bytes);
 	if (err)
 		return err;
-	writer->bytes += hwcpc_intervals_emit(&writer->intervals, &dump,
+	/* The packer judges the width by the values' sum, which huge ones could wrap. */
+	if (wide)
+		hwcpc_intervals_hold(&writer->intervals, &dump);
+	writer->bytes += hwcpc_intervals_emit(&writer->intervals, wide ? NULL : &dump,
 					      writer->data + writer->bytes);
 	return 0;
 }

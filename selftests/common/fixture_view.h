@@ -3,15 +3,7 @@
 #ifndef HWCPC_TEST_FIXTURE_VIEW_H
 #define HWCPC_TEST_FIXTURE_VIEW_H
 
-#include <errno.h>
-
-#include <hwcpc.h>
-
-#include "kselftest_harness.h"
-
-#define EXPECT_ERROR(part)						\
-	EXPECT_NE(NULL, strstr(hwcpc_error(), part))			\
-		TH_LOG("the error is: %s", hwcpc_error())
+#include "expect.h"
 
 /* Replaces the fixture's view with one that @open gives for @what. */
 #define REOPEN(open, what)						\

@@ -95,7 +95,7 @@ TEST_F(view, a_faulty_counter_is_named)
 		  GROUP("{'name': 'a', 'slot': 'fe.4'}, {'name': 'A', 'slot': 'fe.5'}") },
 	};
 
-	for (size_t i = 0; i < sizeof(faults) / sizeof(*faults); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		EXPECT_FAULT(faults[i][0], GOOD_FAMILY, faults[i][1]);
 }
 

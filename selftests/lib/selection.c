@@ -2,17 +2,9 @@
 /* Choosing counters by name, by glob and from a capture. */
 #include <stdlib.h>
 
+#include "capture.h"
 #include "fixture_view.h"
 #include "selection.h"
-
-static const struct hwcpc_gpu_info g610 = {
-	.driver = HWCPC_DRIVER_KBASE,
-	.gpu_id = 0xa8670005,
-	.core_mask = 0x50005,
-	.l2_slices = 4,
-	.bus_bits = 128,
-	.block_slots = 64,
-};
 
 /* Closes the selection and gives its text, which is valid until the next call. */
 static const char *finish(struct hwcpc_selection *selection)
@@ -46,9 +38,10 @@ static const char *recorded(const struct hwcpc_view *writing, const char *names,
 {
 	struct hwcpc_selection *asked = selection_of(writing, names);
 	struct hwcpc_selection *selection = selection_of(reading, NULL);
+	struct hwcpc_gpu_info gpu = capture_gpu(hwcpc_view_product(writing)->name, 0x50005, 4);
 	struct hwcpc_writer_options options = {
 		.size = sizeof(options),
-		.gpu = &g610,
+		.gpu = &gpu,
 		.selection = names ? asked : NULL,
 	};
 	struct hwcpc_writer *writer;

@@ -5,8 +5,6 @@
 #include "evaluate.h"
 #include "fixture_view.h"
 
-#define LENGTH(array) (sizeof(array) / sizeof(*(array)))
-
 static const char *found(const struct hwcpc_view *view, const char *name)
 {
 	const struct hwcpc_counter *counter = hwcpc_view_find(view, name);
@@ -46,7 +44,7 @@ TEST_F(view, real_devices_are_identified)
 		{ 0x6956, 0xf, "Mali-T600" },
 	};
 
-	for (size_t i = 0; i < LENGTH(devices); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
 		struct hwcpc_gpu_info gpu = {
 			.gpu_id = devices[i].id << 16 | 0x1005,
 			.core_mask = devices[i].core_mask,
@@ -75,7 +73,7 @@ TEST_F(view, products_open_as_people_type_them)
 		{ "0x600", "Mali-T600" },
 	};
 
-	for (size_t i = 0; i < LENGTH(spellings); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
 		REOPEN(hwcpc_view_open, spellings[i][0]);
 		EXPECT_STREQ(spellings[i][1], hwcpc_view_display_name(self->view));
 	}

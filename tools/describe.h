@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* The words and the JSON in which every subcommand describes a GPU, a session and its samples. */
+#ifndef TOOLS_DESCRIBE_H
+#define TOOLS_DESCRIBE_H
+
+#include <stdio.h>
+
+#include "gpu.h"
+#include "json.h"
+
+/* The HWCPC_SAMPLE_* flags that have names. */
+#define NR_SAMPLE_FLAGS 9
+
+/* The name of a flag in CSV and JSON, by its bit number. */
+const char *sample_flag_name(unsigned int bit);
+
+/* Members of the open object: "product" and "display_name". */
+void json_product(struct json *json, const struct gpu *gpu);
+/* Those, and "gpu". */
+void json_gpu(struct json *json, const struct gpu *gpu);
+/* "interface", "path", "mode" and "reason". */
+void json_method(struct json *json, const struct hwcpc_start_record *start);
+
+/* Each of these prints whole lines, which begin with a label. */
+PRINTF_LIKE(3) void print_field(FILE *out, const char *label, const char *format, ...);
+void print_gpu(FILE *out, const struct gpu *gpu);
+void print_method(FILE *out, const struct hwcpc_start_record *start);
+void print_samples(FILE *out, const struct hwcpc_reader *reader, const struct hwcpc_tally *tally,
+		   uint64_t duration_ns);
+/* Prints nothing if the stream does not state its cost. */
+void print_cost(FILE *out, const struct hwcpc_reader *reader);
+void print_cpu_time(FILE *out, const char *label, uint64_t cpu_ns, uint64_t samples,
+		    uint64_t duration_ns);
+
+/* Where a listing of counters is. Starts as zeros. */
+struct headings {
+	const char *section;
+	const char *group;
+};
+
+/* Prints the headings that @counter needs. */
+void print_headings(struct headings *headings, const struct hwcpc_counter *counter);
+/* The name that it has under them. */
+const char *counter_label(const struct hwcpc_counter *counter);
+
+#endif

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+#include <strings.h>
+
+#include "describe.h"
+#include "export.h"
+#include "output.h"
+
+/* Large enough to make system calls rare, and small enough to stay in the cache. */
+#define WRITE_BYTES (128u << 10)
+
+static const struct export_format *const formats[] = { &csv_format, &json_format };
+
+static struct capture_options options;
+static const char *format_name;
+
+char *export_flags(char *out, uint32_t flags, const char *between)
+{
+	for (flags &= (1u << NR_SAMPLE_FLAGS) - 1; flags; flags &= flags - 1) {
+		out = stpcpy(out, sample_flag_name(__builtin_ctz(flags)));
+		if (flags & (flags - 1))
+			out = stpcpy(out, between);
+	}
+	return out;
+}
+
+static const struct export_format *find_format(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcasecmp(name, formats[i]->name))
+			return formats[i];
+	return NULL;
+}
+
+static const struct export_format *choose_format(void)
+{
+	const char *ending = options.output ? strrchr(options.output, '.') : NULL;
+	const struct export_format *implied = ending ? find_format(ending + 1) : NULL;
+
+	if (format_name)
+		return find_format(format_name);
+	return implied ? implied : &csv_format;
+}
+
+static char *column_name(const struct hwcpc_column *column)
+{
+	char *name = must(malloc(strlen(column->name) + sizeof(".core2147483647")));
+	char *end = stpcpy(name, column->name);
+
+	if (column->core >= 0)
+		sprintf(end, ".core%d", column->core);
+	return name;
+}
+
+/* Writes all the rows of @span before it returns, so that a live stream is not held back. */
+static int write_span(struct export *export, const struct export_format *format,
+		      struct hwcpc_decoder *decoder, struct hwcpc_span *span, char *buffer)
+{
+	char *end = buffer;
+	int count;
+
+	while ((count = hwcpc_decoder_decode(decoder, span)) > 0) {
+		for (int row = 0; row < count; row++) {
+			end = format->row(export, end, row);
+			if (end < buffer + WRITE_BYTES)
+				continue;
+			if (!fwrite(buffer, end - buffer, 1, stdout))
+				return output_flush();
+			end = buffer;
+		}
+	}
+	fwrite(buffer, 1, end - buffer, stdout);
+	return count < 0 ? fail_library() : output_flush();
+}
+
+static int write_all(struct export *export, const struct export_format *format)
+{
+	struct capture *capture = &export->capture;
+	struct hwcpc_decoder *decoder = capture->cores ? capture->cores : capture->sums;
+	const struct hwcpc_batch *batch = hwcpc_decoder_batch(decoder);
+	struct hwcpc_span span;
+	int status = 0;
+	char *buffer;
+
+	export->batch = batch;
+	export->names = must(calloc(batch->nr_columns + 1, sizeof(char *)));
+	for (size_t i = 0; i < batch->nr_columns; i++)
+		export->names[i] = column_name(batch->columns[i]);
+
+	buffer = must(malloc(WRITE_BYTES + format->begin(export)));
+	while (!status && capture_next(capture, &span))
+		status = write_span(export, format, decoder, &span, buffer);
+	if (format->end)
+		format->end(export);
+
+	free(buffer);
+	for (size_t i = 0; i < batch->nr_columns; i++)
+		free(export->names[i]);
+	free(export->names);
+	return status ? status : capture_finish(capture);
+}
+
+static int run(char **operands)
+{
+	const struct export_format *format = choose_format();
+	struct export export = { 0 };
+	int status;
+
+	if (!format)
+		return fail_usage("there is no format '%s': choose csv or json", format_name);
+	status = capture_open(&export.capture, operands[0], &options);
+	if (!status)
+		status = write_all(&export, format);
+	capture_close(&export.capture);
+	return status;
+}
+
+const struct command export_command = {
+	.name = "export",
+	.summary = "Write each sample of a capture as CSV or JSON",
+	.options = (const struct command_option[]){
+		{ "format", 'f', "FORMAT", "csv or json (default: the output's ending, or csv)",
+		  .value = &format_name },
+		CAPTURE_OPTIONS(options),
+		{ 0 }
+	},
+	.operands = OPERANDS_FILE,
+	.run = run,
+};

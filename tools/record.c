@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "describe.h"
+#include "destination.h"
+#include "quantity.h"
+#include "workload.h"
+
+/* How far the file may lag. Each wake-up costs two system calls. */
+#define LATENCY_NS	(NS_PER_S / 4)
+/* Bounds the wait if a signal comes just before it, and keeps the progress line moving. */
+#define WAIT_NS		(NS_PER_S / 2)
+#define PROGRESS_NS	(NS_PER_S / 5)
+
+static struct {
+	struct words counters;
+	const char *rate;
+	const char *duration;
+	const char *output;
+	const char *gpu;
+} options = { .rate = "1000", .output = "run.hwcpc", .gpu = "0" };
+
+struct recording {
+	struct gpu gpu;
+	struct destination destination;
+	struct hwcpc_session *session;
+	struct hwcpc_reader *reader;
+	bool stopped;
+	/* Of what has been written: */
+	struct hwcpc_tally tally;
+	uint64_t duration_ns;
+	uint64_t bytes;
+
+	uint64_t started_ns;
+	uint64_t started_cpu_ns;
+	uint64_t progress_ns;		/* when the progress line was last drawn; 0 if it is not up */
+	bool shows_progress;
+};
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static void draw_progress(struct recording *recording)
+{
+	uint64_t now_ns = read_clock(CLOCK_MONOTONIC);
+
+	if (now_ns - recording->progress_ns < PROGRESS_NS)
+		return;
+	recording->progress_ns = now_ns;
+	fprintf(stderr, "\rRecording: %.1f s, %s samples, %s stretched, %s. Ctrl-C stops.\033[K",
+		(now_ns - recording->started_ns) / 1e9, show_count(recording->tally.samples).text,
+		show_count(recording->tally.flagged[__builtin_ctz(HWCPC_SAMPLE_STRETCHED)]).text,
+		show_bytes(recording->bytes).text);
+	fflush(stderr);
+}
+
+static void erase_progress(struct recording *recording)
+{
+	if (recording->progress_ns)
+		fputs("\r\033[K", stderr);
+	recording->progress_ns = 0;
+}
+
+static int stop_if_over(struct recording *recording)
+{
+	int err;
+
+	if (recording->stopped || !workload_is_over())
+		return 0;
+	recording->stopped = true;
+	do
+		err = hwcpc_session_stop(recording->session);
+	while (err == -EINTR);
+	if (!err)
+		return 0;
+	erase_progress(recording);
+	return fail("cannot stop the session: %s", hwcpc_error());
+}
+
+/* The session stops on time even while a slow pipe holds this up. */
+static int write_bytes(struct recording *recording, const char *data, size_t bytes)
+{
+	struct pollfd output = { .fd = recording->destination.fd, .events = POLLOUT };
+
+	while (bytes) {
+		ssize_t written = write(output.fd, data, bytes);
+		int error = written < 0 ? errno : 0;
+
+		if (error == EAGAIN) {
+			poll(&output, 1, -1);
+		} else if (error && error != EINTR) {
+			erase_progress(recording);
+			return fail("cannot write %s: %s%s", recording->destination.name,
+				    strerror(error), recording->tally.samples && error != EPIPE ?
+				    "; what was written is readable" : "");
+		} else if (!error) {
+			data += written;
+			bytes -= written;
+			recording->bytes += written;
+		}
+		if (stop_if_over(recording))
+			return EXIT_FAILURE;
+	}
+	return 0;
+}
+
+static void count_samples(struct recording *recording, struct hwcpc_span span)
+{
+	const struct hwcpc_record *record;
+
+	while ((record = hwcpc_span_next(&span))) {
+		const struct hwcpc_sample_record *sample = (const void *)record;
+
+		if (record->type != HWCPC_RECORD_SAMPLE || record->source != HWCPC_LAYOUT_GPU)
+			continue;
+		recording->tally.samples++;
+		recording->duration_ns += sample->end_ns - sample->begin_ns;
+		for (uint32_t flags = sample->flags; flags; flags &= flags - 1)
+			recording->tally.flagged[__builtin_ctz(flags)]++;
+	}
+}
+
+static int copy_stream(struct recording *recording)
+{
+	for (;;) {
+		struct hwcpc_span span;
+		int ret;
+
+		if (stop_if_over(recording))
+			return EXIT_FAILURE;
+		if (recording->shows_progress)
+			draw_progress(recording);
+		ret = hwcpc_reader_read(recording->reader, &span, WAIT_NS);
+		if (ret == -EINTR || ret == -EAGAIN)
+			continue;
+		if (ret <= 0) {
+			erase_progress(recording);
+			return ret ? fail_library() : 0;
+		}
+		if (write_bytes(recording, span.data, span.bytes))
+			return EXIT_FAILURE;
+		count_samples(recording, span);
+	}
+}
+
+static int summarise(const struct recording *recording)
+{
+	const struct hwcpc_summary_record *summary = hwcpc_reader_summary(recording->reader);
+	uint64_t cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID) - recording->started_cpu_ns;
+
+	print_field(stderr, "Capture", "%s: %s from %s", recording->destination.name,
+		    show_bytes(recording->bytes).text, hwcpc_view_display_name(recording->gpu.view));
+	print_method(stderr, hwcpc_reader_start(recording->reader));
+	print_samples(stderr, recording->reader, &recording->tally, recording->duration_ns);
+	print_cost(stderr, recording->reader);
+	print_cpu_time(stderr, "Recorder", cpu_ns, recording->tally.samples, recording->duration_ns);
+	if (!summary)
+		return fail("the stream ended with no summary; what was written is readable");
+	if (summary->error)
+		return fail("the recording ended early: %s", summary->message);
+	return 0;
+}
+
+/* Nothing but the capture may reach a stream that carries it. */
+static int run_command(const struct destination *destination, char **command)
+{
+	int error_fd = destination_shares(destination, STDERR_FILENO) ? -1 : STDERR_FILENO;
+	int output_fd = destination_shares(destination, STDOUT_FILENO) ? error_fd : STDOUT_FILENO;
+
+	return workload_run(command, output_fd, error_fd);
+}
+
+static void release_standard_streams(const struct destination *destination)
+{
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (destination_shares(destination, fd))
+			dup2(null, fd);
+	close(null);
+}
+
+/* An earlier capture is moved only after all else that can fail. */
+static int start(struct recording *recording, const struct hwcpc_session_options *session,
+		 uint64_t duration_ns, char **command)
+{
+	struct destination *destination = &recording->destination;
+	const void *preamble;
+	size_t bytes;
+	int status;
+
+	if (hwcpc_session_open(&recording->session, session))
+		return fail_library();
+	if (duration_ns)
+		workload_set_duration(duration_ns);
+	recording->started_ns = read_clock(CLOCK_MONOTONIC);
+	recording->started_cpu_ns = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+	recording->reader = hwcpc_session_reader(recording->session);
+	preamble = hwcpc_reader_preamble(recording->reader, &bytes);
+	status = write_bytes(recording, preamble, bytes);
+	if (!status && command[0])
+		status = run_command(destination, command);
+	if (!status)
+		status = destination_commit(destination);
+	if (status)
+		return status;
+
+	release_standard_streams(destination);
+	if (destination->kept)
+		note("the earlier %s is now %s", destination->name, destination->kept);
+	/* A command has the terminal to itself. */
+	recording->shows_progress = !command[0] && isatty(STDERR_FILENO);
+	return 0;
+}
+
+static int record(struct recording *recording, struct hwcpc_session_options *session,
+		  uint64_t duration_ns, char **command)
+{
+	int status, closed, command_status;
+
+	workload_catch_signals();
+	status = destination_open(&recording->destination, options.output);
+	if (!status)
+		status = start(recording, session, duration_ns, command);
+	if (!status)
+		status = copy_stream(recording);
+	if (!status)
+		status = summarise(recording);
+	hwcpc_session_close(recording->session);
+	closed = destination_close(&recording->destination);
+	command_status = workload_wait();
+	return status ? status : closed ? closed : command_status;
+}
+
+static int run(char **command)
+{
+	struct hwcpc_session_options session = { .size = sizeof(session), .latency_ns = LATENCY_NS };
+	struct recording recording = { 0 };
+	uint64_t duration_ns = 0;
+	int status;
+
+	if (parse_rate(options.rate, &session.period_ns) ||
+	    parse_gpu_index(options.gpu, &session.gpu) ||
+	    (options.duration && parse_duration(options.duration, &duration_ns)))
+		return EXIT_USAGE;
+	status = gpu_open_local(&recording.gpu, session.gpu);
+	if (!status)
+		status = gpu_select(&recording.gpu, &options.counters, NULL);
+	session.selection = recording.gpu.selection;
+	if (!status)
+		status = record(&recording, &session, duration_ns, command);
+	gpu_close(&recording.gpu);
+	return status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "Sample a GPU's counters into a capture",
+	.details = "Recording ends after TIME, when COMMAND ends, or on Ctrl-C. COMMAND is always\n"
+		   "waited for, and its exit status is passed on. An earlier FILE becomes FILE.old.\n",
+	.options = (const struct command_option[]){
+		OPTION_COUNTERS(&options.counters),
+		{ "rate", 'F', "HZ", "samples a second, up to 100k (default 1000)",
+		  .value = &options.rate },
+		{ "duration", 'd', "TIME", "stop after this long, as 500ms, 5s or 2min",
+		  .value = &options.duration },
+		{ "output", 'o', "FILE", "the capture, or - for standard output (default run.hwcpc)",
+		  .value = &options.output },
+		{ "gpu", 0, "INDEX", "which GPU, as 'hwcpc info' numbers them (default 0)",
+		  .value = &options.gpu },
+		{ 0 }
+	},
+	.operands = OPERANDS_COMMAND,
+	.run = run,
+};

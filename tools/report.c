@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <string.h>
+
+#include "capture.h"
+#include "describe.h"
+#include "number.h"
+#include "quantity.h"
+#include "text.h"
+
+#define UNIT_WIDTH 14
+
+static struct capture_options options;
+static bool as_json;
+
+struct totals {
+	const struct hwcpc_tally *tally;
+	uint64_t duration_ns;
+	const struct hwcpc_batch *sums;
+	const struct hwcpc_batch *cores;	/* NULL unless asked for */
+};
+
+/* A counter, with its columns in both batches. */
+struct line {
+	size_t place;		/* in the database's order */
+	size_t sum;
+	size_t first_core;
+	size_t nr_cores;
+};
+
+static int add_up(struct capture *capture, struct totals *totals)
+{
+	struct hwcpc_span span;
+
+	while (capture_next(capture, &span)) {
+		struct hwcpc_span again = span;
+
+		if (hwcpc_decoder_add(capture->sums, &span) ||
+		    (capture->cores && hwcpc_decoder_add(capture->cores, &again)))
+			return fail_library();
+	}
+	totals->tally = hwcpc_decoder_total(capture->sums);
+	totals->sums = hwcpc_decoder_batch(capture->sums);
+	totals->duration_ns = totals->sums->end_ns[0] - totals->sums->begin_ns[0];
+	if (capture->cores) {
+		hwcpc_decoder_total(capture->cores);
+		totals->cores = hwcpc_decoder_batch(capture->cores);
+	}
+	return 0;
+}
+
+/* A counter that the view does not list comes after those that it does. */
+static size_t place_of(const struct hwcpc_view *view, const struct hwcpc_counter *counter)
+{
+	const struct hwcpc_counter *listed;
+	size_t place = 0;
+
+	while ((listed = hwcpc_view_counter(view, place)) && listed != counter)
+		place++;
+	return place;
+}
+
+static struct line *make_lines(const struct hwcpc_view *view, const struct totals *totals)
+{
+	struct line *lines = must(calloc(totals->sums->nr_columns + 1, sizeof(*lines)));
+	const struct hwcpc_batch *cores = totals->cores;
+	size_t next = 0;
+
+	for (size_t i = 0; i < totals->sums->nr_columns; i++) {
+		const struct hwcpc_column *sum = totals->sums->columns[i];
+
+		lines[i] = (struct line){ place_of(view, sum->counter), i, next, 0 };
+		while (cores && next < cores->nr_columns &&
+		       !strcmp(cores->columns[next]->name, sum->name))
+			lines[i].nr_cores += cores->columns[next++]->core >= 0;
+	}
+	return lines;
+}
+
+static bool has_cycles(const struct hwcpc_batch *total)
+{
+	return total->cycles && !(total->flags[0] & HWCPC_SAMPLE_UNKNOWN);
+}
+
+static void json_cores(struct json *json, const struct totals *totals, const struct line *line)
+{
+	json_begin(json, totals->sums->columns[line->sum]->name, '{');
+	for (size_t i = line->first_core; i < line->first_core + line->nr_cores; i++) {
+		char core[16];
+
+		snprintf(core, sizeof(core), "%d", totals->cores->columns[i]->core);
+		json_cell(json, core, totals->cores, i);
+	}
+	json_end(json, '}');
+}
+
+static void write_json(const struct capture *capture, const struct totals *totals,
+		       const struct line *lines)
+{
+	const struct hwcpc_batch *sums = totals->sums;
+	struct json json = { .line_depth = 2 };
+
+	json_begin(&json, NULL, '{');
+	json_capture_start(&json, capture);
+	json_capture_end(&json, capture);
+	json_integer(&json, "samples", totals->tally->samples);
+	json_integer(&json, "duration_ns", totals->duration_ns);
+	json_integer(&json, "known_ns", totals->tally->known_ns);
+	for (unsigned int bit = 0; bit < NR_SAMPLE_FLAGS; bit++)
+		json_integer(&json, sample_flag_name(bit), totals->tally->flagged[bit]);
+	json_bool(&json, "exact", !(sums->flags[0] & HWCPC_SAMPLE_INEXACT));
+	if (has_cycles(sums))
+		json_integer(&json, "cycles", sums->cycles[0]);
+	else
+		json_null(&json, "cycles");
+	json_row(&json, "totals", sums);
+	if (totals->cores) {
+		json_begin(&json, "per_core", '{');
+		for (size_t i = 0; i < sums->nr_columns; i++)
+			if (lines[i].nr_cores)
+				json_cores(&json, totals, &lines[i]);
+		json_end(&json, '}');
+	}
+	json_begin(&json, "units", '{');
+	for (size_t i = 0; i < sums->nr_columns; i++)
+		json_text(&json, sums->columns[i]->name, sums->columns[i]->counter->unit);
+	json_end(&json, '}');
+	json_end(&json, '}');
+}
+
+static struct shown show_total(const struct hwcpc_batch *total, size_t index)
+{
+	const struct hwcpc_column *column = total->columns[index];
+
+	if (!has_value(column, 0, total->flags[0]))
+		return (struct shown){ "-" };
+	return column->integers ? show_count(column->integers[0]) : show_real(column->reals[0]);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct line *a = left, *b = right;
+
+	if (a->place != b->place)
+		return a->place < b->place ? -1 : 1;
+	return a->sum < b->sum ? -1 : 1;
+}
+
+static void widen(int *width, const char *text)
+{
+	if (strlen(text) > (size_t)*width)
+		*width = strlen(text);
+}
+
+static void print_lines(const struct totals *totals, struct line *lines)
+{
+	const struct hwcpc_batch *sums = totals->sums, *cores = totals->cores;
+	int label_width = strlen("  core 00"), value_width = 0;
+	struct headings headings = { 0 };
+
+	for (size_t i = 0; i < sums->nr_columns; i++) {
+		widen(&label_width, counter_label(sums->columns[i]->counter));
+		widen(&value_width, show_total(sums, i).text);
+	}
+	for (size_t i = 0; cores && i < cores->nr_columns; i++)
+		widen(&value_width, show_total(cores, i).text);
+
+	qsort(lines, sums->nr_columns, sizeof(*lines), by_place);
+	for (const struct line *line = lines; line < lines + sums->nr_columns; line++) {
+		const struct hwcpc_column *column = sums->columns[line->sum];
+		const char *unit = column->counter->unit;
+
+		print_headings(&headings, column->counter);
+		fputs("    ", stdout);
+		text_print_padded(counter_label(column->counter), label_width);
+		printf("  %*s ", value_width, show_total(sums, line->sum).text);
+		text_print_padded(strcmp(unit, "percent") ? unit : "%", UNIT_WIDTH);
+		text_print(stdout, column->name);
+		putchar('\n');
+		for (size_t i = line->first_core; cores && i < line->first_core + line->nr_cores; i++)
+			printf("      core %-*d  %*s\n", label_width - (int)strlen("  core "),
+			       cores->columns[i]->core, value_width, show_total(cores, i).text);
+	}
+}
+
+static void write_text(const struct capture *capture, const struct totals *totals,
+		       struct line *lines)
+{
+	const struct hwcpc_batch *sums = totals->sums;
+	uint64_t known_ns = totals->tally->known_ns;
+
+	print_gpu(stdout, &capture->gpu);
+	print_method(stdout, hwcpc_reader_start(capture->reader));
+	print_samples(stdout, capture->reader, totals->tally, totals->duration_ns);
+	if (sums->flags[0] & HWCPC_SAMPLE_INEXACT)
+		print_field(stdout, "Caution", "totals may be too low, as counts are missing");
+	if (known_ns != totals->duration_ns)
+		print_field(stdout, "Caution", "%s has no values, and is left out of the rates",
+			    show_duration(totals->duration_ns - known_ns).text);
+	if (has_cycles(sums) && known_ns)
+		print_field(stdout, "Clock", "%s on average",
+			    show_rate(1e9 * sums->cycles[0] / known_ns).text);
+	print_cost(stdout, capture->reader);
+	print_lines(totals, lines);
+}
+
+static int run(char **operands)
+{
+	struct totals totals = { 0 };
+	struct capture capture;
+	int status;
+
+	status = capture_open(&capture, operands[0], &options);
+	if (!status)
+		status = add_up(&capture, &totals);
+	if (!status) {
+		struct line *lines = make_lines(capture.gpu.view, &totals);
+
+		if (as_json)
+			write_json(&capture, &totals, lines);
+		else
+			write_text(&capture, &totals, lines);
+		free(lines);
+		status = capture_finish(&capture);
+	}
+	capture_close(&capture);
+	return status;
+}
+
+const struct command report_command = {
+	.name = "report",
+	.summary = "Show the totals of a capture",
+	.options = (const struct command_option[]){
+		CAPTURE_OPTIONS(options),
+		OPTION_JSON(&as_json),
+		{ 0 }
+	},
+	.operands = OPERANDS_FILE,
+	.run = run,
+};

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "text.h"
+
+#define NOT_UTF8 UINT32_MAX
+
+/* Takes a character off @text, or one byte if that begins none. */
+static uint32_t take_character(const char **text)
+{
+	static const uint32_t least[] = { 0, 0x80, 0x800, 0x10000 };
+	const unsigned char *bytes = (const unsigned char *)(*text)++;
+	unsigned int more = (bytes[0] >= 0xc0) + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	uint32_t code = bytes[0] & (0x3f >> more);
+
+	if (bytes[0] < 0x80)
+		return bytes[0];
+	if (!more || bytes[0] >= 0xf8)
+		return NOT_UTF8;
+	for (unsigned int i = 1; i <= more; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return NOT_UTF8;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		return NOT_UTF8;
+	*text += more;
+	return code;
+}
+
+/* Controls, line separators, and the marks that reorder what follows them. */
+static bool is_unsafe(uint32_t code)
+{
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069) || code == NOT_UTF8;
+}
+
+static void print_escaped(FILE *out, const char *text, bool json)
+{
+	const char *unwritten = text;
+
+	while (*text) {
+		const char *start = text;
+		uint32_t code = take_character(&text);
+
+		if (!is_unsafe(code) && !(json && (code == '"' || code == '\\')))
+			continue;
+		fwrite(unwritten, 1, start - unwritten, out);
+		unwritten = text;
+		if (!is_unsafe(code))
+			fprintf(out, "\\%c", *start);
+		else if (json)
+			fprintf(out, "\\u%04x", code == NOT_UTF8 ? 0xfffd : code);
+		else
+			while (start < text)
+				fprintf(out, "\\x%02x", (unsigned char)*start++);
+	}
+	fwrite(unwritten, 1, text - unwritten, out);
+}
+
+void text_print(FILE *out, const char *text)
+{
+	print_escaped(out, text, false);
+}
+
+void text_print_json(FILE *out, const char *text)
+{
+	putc('"', out);
+	print_escaped(out, text, true);
+	putc('"', out);
+}
+
+void text_print_csv(FILE *out, const char *text)
+{
+	bool formula = strspn(text, "=+-@ "), quoted = formula || strpbrk(text, ",;\"");
+
+	if (quoted)
+		fputs(formula ? "\"'" : "\"", out);
+	while (*text) {
+		const char *start = text;
+		uint32_t code = take_character(&text);
+
+		if (code == '"')
+			putc('"', out);
+		if (is_unsafe(code))
+			fputs("\xef\xbf\xbd", out);
+		else
+			fwrite(start, 1, text - start, out);
+	}
+	if (quoted)
+		putc('"', out);
+}
+
+void text_print_padded(const char *text, int width)
+{
+	text_print(stdout, text);
+	for (; *text; width--)
+		take_character(&text);
+	printf("%*s", width > 0 ? width : 0, "");
+}

@@ -3,7 +3,7 @@
 #define HWCPC_BENCH_H
 
 /* Each takes the arguments from its own name on, and returns the exit status. */
-int bench_decode(int argc, char **argv) __attribute__((weak));
-int bench_sampling(int argc, char **argv) __attribute__((weak));
+int bench_decode(int argc, char **argv);
+int bench_sampling(int argc, char **argv);
 
 #endif

@@ -7,14 +7,12 @@
 
 #include "reader.h"
 
-#define DUMP_THRESHOLD_NS (200 * NSEC_PER_USEC)
-
 /* Sets the pointers that lead from a reader to the metadata. */
 void sim_gpu_publish(struct sim_gpu *gpu)
 {
 	kbase_hwcnt_metadata_init(gpu);
 	gpu->hvirt.hctx = &gpu->hw;
-	gpu->hvirt.dump_threshold_ns = DUMP_THRESHOLD_NS;
+	gpu->hvirt.dump_threshold_ns = gpu->shape.threshold_us * NSEC_PER_USEC;
 	gpu->hvirt.metadata = gpu_pointer(gpu, POINTER_VIRTUALIZER_METADATA, &gpu->metadata);
 	gpu->vinstr.hvirt = gpu_pointer(gpu, POINTER_CONTEXT_VIRTUALIZER, &gpu->hvirt);
 	gpu->vinstr.metadata = &gpu->metadata;

@@ -80,9 +80,9 @@ static long kbase_api_get_ddk_version(const struct sim_gpu *gpu, const void __us
 	return copy_to_user(u64_to_user_ptr(buffer.address), text, size) ? -EFAULT : size;
 }
 
-static long kbase_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+static noinline long kbase_kfile_ioctl(struct kbase_file *kfile, unsigned int cmd,
+				       unsigned long arg)
 {
-	struct kbase_file *kfile = file->private_data;
 	void __user *user = (void __user *)arg;
 	struct sim_gpu *gpu = kfile->gpu;
 
@@ -116,6 +116,11 @@ static long kbase_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
 	if (cmd == KBASE_VINSTR_SETUP && !gpu_since(gpu, SINCE_NO_VINSTR))
 		return kbase_vinstr_hwcnt_reader_setup(gpu, user);
 	return -ENOIOCTLCMD;
+}
+
+static long kbase_ioctl(struct file *file, unsigned int cmd, unsigned long arg)
+{
+	return kbase_kfile_ioctl(file->private_data, cmd, arg);
 }
 
 static int kbase_open(struct inode *inode, struct file *file)

@@ -14,6 +14,8 @@ enum {
 	SINCE_VIRTUALIZER = 16,
 	SINCE_CYCLES = 26,
 	SINCE_POWER_OF_TWO_BUFFERS = 28,
+	SINCE_NO_GROUPS = 28,
+	SINCE_PADDED_MAPPING = 31,
 	SINCE_WIDE_VALUES = 34,
 	SINCE_KINSTR = 35,
 	SINCE_EARLY_PROPERTIES = 36,
@@ -37,7 +39,8 @@ struct sim_release {
 
 struct sim_shape {
 	const struct sim_release *release;
-	u64 id, cores, slices, slots, csf, csgs, clocks, mhz, l2_features, group0;
+	u64 id, cores, slices, slots, csf, csgs, clocks, mhz, l2_features, group0, threshold_us;
+	unsigned int groups;	/* 0 unless the dump is laid out by core groups */
 };
 
 /* A block of the raw buffer, which keeps a place for each absent core below the last. */
@@ -111,7 +114,7 @@ static inline unsigned int gpu_slots(const struct sim_gpu *gpu)
 
 static inline unsigned int gpu_totals(const struct sim_gpu *gpu)
 {
-	return gpu_slots(gpu) + MAX_CLOCKS;
+	return gpu_slots(gpu) + CLOCK_DOMAINS;
 }
 
 /* The value to publish for a private pointer: @good, unless a test has corrupted that one. */

@@ -101,7 +101,7 @@ static void drain(struct sim_gpu *gpu, u64 *totals, u8 *states)
 	struct sim_hardware *hw = &gpu->hw;
 
 	read_totals(gpu, hw->scratch);
-	for (unsigned int i = 0; i < slots + MAX_CLOCKS; i++)
+	for (unsigned int i = 0; i < slots + CLOCK_DOMAINS; i++)
 		totals[i] += min(hw->scratch[i] - hw->dumped[i], i < slots ? limit : U64_MAX);
 	swap(hw->scratch, hw->dumped);
 

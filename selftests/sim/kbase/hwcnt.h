@@ -13,7 +13,7 @@
 #include "abi.h"
 
 #define MAX_BLOCKS 128
-#define MAX_CLOCKS 2
+#define CLOCK_DOMAINS 2
 
 struct sim_gpu;
 

@@ -43,10 +43,11 @@ static int parse_setting(struct sim_shape *shape, char *value)
 		{ "slots", &shape->slots, 64, 128 },
 		{ "csf", &shape->csf, 0, 1 },
 		{ "csgs", &shape->csgs, 0, 31 },
-		{ "clocks", &shape->clocks, 0, MAX_CLOCKS },
+		{ "clocks", &shape->clocks, 0, CLOCK_DOMAINS },
 		{ "mhz", &shape->mhz, 100, 2000 },
 		{ "l2_features", &shape->l2_features, 0, U32_MAX },
 		{ "group0", &shape->group0, 0, U64_MAX },
+		{ "threshold_us", &shape->threshold_us, 0, U32_MAX },
 	};
 	const char *name = strsep(&value, "=");
 
@@ -65,10 +66,34 @@ static int parse_setting(struct sim_shape *shape, char *value)
 	return -EINVAL;
 }
 
+static void add_block(struct sim_gpu *gpu, enum kbase_block_type type, u8 index, bool present)
+{
+	gpu->blocks[gpu->block_count++] = (struct sim_block){ type, index, present };
+}
+
 static void add_blocks(struct sim_gpu *gpu, enum kbase_block_type type, u64 mask)
 {
 	for (int i = 0; i < fls64(mask); i++)
-		gpu->blocks[gpu->block_count++] = (struct sim_block){ type, i, mask >> i & 1 };
+		add_block(gpu, type, i, mask >> i & 1);
+}
+
+/* Mali-T600, T620 and T720 have eight blocks for each group of up to four cores. */
+static int add_groups(struct sim_gpu *gpu)
+{
+	struct sim_shape *shape = &gpu->shape;
+
+	if (shape->cores > 0xff || gpu_since(gpu, SINCE_NO_GROUPS))
+		return -EINVAL;
+	shape->groups = DIV_ROUND_UP(fls64(shape->cores), 4);
+	for (u8 group = 0; group < shape->groups; group++) {
+		for (u8 core = 4 * group; core < 4 * group + 4; core++)
+			add_block(gpu, BLOCK_CORE, core, shape->cores >> core & 1);
+		add_block(gpu, BLOCK_TILER, group, !group);
+		add_block(gpu, BLOCK_MEMORY, group, true);
+		add_block(gpu, BLOCK_MEMORY, group, false);
+		add_block(gpu, BLOCK_FRONT_END, group, !group);
+	}
+	return 0;
 }
 
 /* Settings are NAME=VALUE; the last one of a name wins. The defaults are the RK3588's. */
@@ -78,7 +103,7 @@ int sim_shape_parse(struct sim_gpu *gpu, int argc, char **argv)
 
 	*shape = (struct sim_shape){
 		.id = 0xa8670005, .cores = 0x50005, .slices = 4, .slots = 64, .csf = 1,
-		.clocks = 2, .mhz = 800, .l2_features = 0x07120306,
+		.clocks = 2, .mhz = 800, .l2_features = 0x07120306, .threshold_us = 200,
 	};
 	parse_release(shape, "r50");
 	for (int i = 0; i < argc; i++) {
@@ -93,6 +118,8 @@ int sim_shape_parse(struct sim_gpu *gpu, int argc, char **argv)
 	if (!gpu_since(gpu, SINCE_CYCLES))
 		shape->clocks = 0;
 
+	if (shape->id >> 16 == 0x6956 || shape->id >> 16 == 0x620 || shape->id >> 16 == 0x720)
+		return add_groups(gpu);
 	if (shape->csgs && gpu_since(gpu, SINCE_FIRMWARE_BLOCKS)) {
 		add_blocks(gpu, BLOCK_FIRMWARE, 1);
 		add_blocks(gpu, BLOCK_CSG, BIT_ULL(shape->csgs) - 1);
@@ -113,6 +140,8 @@ static size_t encode_properties(const struct sim_gpu *gpu, u8 *out)
 {
 	const struct sim_shape *shape = &gpu->shape;
 	const u32 mem_features = (shape->slices - 1) << 8 | 1;
+	/* One vendor's driver has nonsense in group 0, and the cores in group 1. */
+	const u64 first_cores = shape->group0 ? 0 : shape->cores & (shape->groups ? 0xf : U64_MAX);
 	const struct {
 		u32 key;
 		enum property_size size;
@@ -135,12 +164,11 @@ static size_t encode_properties(const struct sim_gpu *gpu, u8 *out)
 		{ 31, SIZE_32, mem_features },
 		{ 55, shape->id > U32_MAX || gpu_since(gpu, 50) ? SIZE_64 : SIZE_32, shape->id },
 		{ 59, SIZE_32, 0x04010000 },				/* THREAD_FEATURES */
-		{ 61, SIZE_32, 1 },					/* coherency groups */
-		{ 62, SIZE_32, 1 },					/* core groups */
+		{ 61, SIZE_32, shape->groups ?: 1 },			/* coherency groups */
+		{ 62, SIZE_32, shape->groups ?: 1 },			/* core groups */
 		{ 63, SIZE_32, mem_features },
-		/* One vendor's driver has nonsense in group 0, and the cores in group 1. */
-		{ 64, SIZE_64, shape->group0 ?: shape->cores },
-		{ 65, SIZE_64, shape->group0 ? shape->cores : 0 },
+		{ 64, SIZE_64, shape->group0 ?: first_cores },
+		{ 65, SIZE_64, shape->cores & ~first_cores },
 	};
 	size_t length = 0;
 

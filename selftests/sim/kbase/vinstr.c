@@ -9,7 +9,8 @@
 
 #include "reader.h"
 
-#define LAYOUT_VERSION 5
+#define LAYOUT_GROUPED 4
+#define LAYOUT_FLAT 5
 #define API_VERSION 1
 
 struct kbase_vinstr_client {
@@ -110,7 +111,7 @@ static long kbasep_vinstr_hwcnt_reader_ioctl_locked(struct kbase_vinstr_client *
 	case VINSTR_GET_API_VERSION:
 		return get_api_version(reader->gpu, user, _IOC_SIZE(cmd));
 	case VINSTR_GET_HWVER:
-		return put_user(LAYOUT_VERSION, user);
+		return put_user(reader->gpu->shape.groups ? LAYOUT_GROUPED : LAYOUT_FLAT, user);
 	case VINSTR_GET_BUFFER_SIZE:
 		return put_user(cli->buffer_bytes, user);
 	case VINSTR_DUMP:
@@ -151,6 +152,8 @@ static int kbasep_vinstr_hwcnt_reader_mmap(struct file *file, struct vm_area_str
 	const struct kbase_vinstr_client *cli = file->private_data;
 	unsigned long pages = BIT(cli->order);
 
+	if (!gpu_since(cli->reader.gpu, SINCE_PADDED_MAPPING))
+		pages = cli->buffer_count * cli->buffer_bytes / PAGE_SIZE;
 	if (vma->vm_pgoff > pages || vma_pages(vma) > pages - vma->vm_pgoff)
 		return -EINVAL;
 	return remap_pfn_range(vma, vma->vm_start, page_to_pfn(cli->pages) + vma->vm_pgoff,

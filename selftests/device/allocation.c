@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+/* Sessions start on a machine whose memory is fragmented. */
+#include <kselftest_harness.h>
+
+#include "sim_mali.h"
+
+#define FAULTS "/sys/kernel/debug/fail_page_alloc/"
+
+/* The GPU is so small that kbase's own buffers fit in a page each. */
+MALI_FIXTURE(memory);
+MALI_VARIANT(memory, kinstr, "cores=1 slices=1", MALI_KINSTR, HWCPC_PATH_DIRECT, 0, 0);
+MALI_VARIANT(memory, vinstr, "cores=1 slices=1 release=r32", MALI_VINSTR, HWCPC_PATH_IOCTL, 1, 0);
+
+static void fail_multi_page_allocations(void)
+{
+	sim_write(FAULTS "verbose", "0");
+	sim_write(FAULTS "min-order", "1");
+	sim_write(FAULTS "ignore-gfp-wait", "N");
+	sim_write(FAULTS "ignore-gfp-highmem", "N");
+	sim_write(FAULTS "times", "-1");
+	sim_write(FAULTS "probability", "100");
+}
+
+TEST_F_TIMEOUT(memory, a_4_mib_ring_opens_100_times_with_no_two_pages_together, 300)
+{
+	const struct hwcpc_session_options options = {
+		.size = sizeof(options),
+		.gpu = sim_index(mali),
+		.ring_bytes = 4 << 20,
+	};
+	int opened = 0, usual_path = 0;
+
+	if (access(FAULTS, F_OK))
+		SKIP(return, "this kernel lacks CONFIG_FAIL_PAGE_ALLOC");
+	/* Paging this program in from the host takes large allocations too. */
+	ASSERT_EQ(0, mlockall(MCL_CURRENT));
+	fail_multi_page_allocations();
+	for (struct hwcpc_session *session; opened < 100; opened++) {
+		if (hwcpc_session_open(&session, &options))
+			break;
+		usual_path += hwcpc_reader_start(hwcpc_session_reader(session))->path ==
+			      variant->setup.path;
+		hwcpc_session_close(session);
+	}
+	sim_write(FAULTS "probability", "0");
+	EXPECT_EQ(100, opened)
+		TH_LOG("%s", hwcpc_error());
+	EXPECT_EQ(opened, usual_path);
+}
+
+MALI_FIXTURE(vinstr);
+
+TEST_F(vinstr, is_asked_for_one_buffer)
+{
+	sim_add(mali, "release=r32");
+	SIM_RUN(mali, .period_ns = SIM_MS);
+	EXPECT_EQ(1, sim_stat(mali, "vinstr_buffers"));
+}
+
+TEST_HARNESS_MAIN

@@ -23,7 +23,5 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter -ffp-contract=off
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 
 add_subdirectory(lib)
-if(EXISTS ${PROJECT_SOURCE_DIR}/tools/CMakeLists.txt)
-	add_subdirectory(tools)
-endif()
+add_subdirectory(tools)
 add_subdirectory(selftests)

@@ -47,7 +47,7 @@ static inline const cJSON *hwcpc_member(const cJSON *object, const char *key)
 }
 
 /* @files ends with a NULL name, and outlives the database. */
-int hwcpc_db_open_files(struct hwcpc_db **db, const struct hwcpc_db_file *files);
+int hwcpc_db_open_files(struct hwcpc_db **result, const struct hwcpc_db_file *files);
 
 /* Parses one of the database's files. The caller deletes @json. */
 int hwcpc_db_parse(const struct hwcpc_db *db, const char *name, cJSON **json);

@@ -14,7 +14,7 @@
 #define UNANIMOUS_FLAGS	(HWCPC_SAMPLE_UNKNOWN | HWCPC_SAMPLE_IDLE | HWCPC_SAMPLE_OFF)
 
 _Static_assert(HWCPC_ROWS <= 64, "rows are bits of a word");
-_Static_assert(HWCPC_VALUES_LEAD <= sizeof(struct hwcpc_sample_record), "loads stay in a record");
+_Static_assert(sizeof(struct hwcpc_sample_record) >= HWCPC_VALUES_LEAD, "loads stay in a record");
 
 /* The samples of a batch. */
 struct rows {

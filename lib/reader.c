@@ -231,7 +231,7 @@ int hwcpc_reader_open(struct hwcpc_reader **reader, const char *path)
 	if (fd < 0)
 		return hwcpc_fail(errno, "%s: %s", path, strerror(errno));
 	ret = hwcpc_reader_open_fd(reader, fd);
-	if (ret) {
+	if (!*reader) {
 		close(fd);
 		return hwcpc_fail(-ret, "%s: %s", path, hwcpc_error());
 	}
@@ -255,7 +255,7 @@ int hwcpc_reader_open_ring(struct hwcpc_reader **result, const struct hwcpc_ring
 	const struct hwcpc_stream_layout *layout;
 	size_t batch_bytes;
 
-	if (ret)
+	if (!reader)
 		return ret;
 	reader->stream.loops = NULL;
 	reader->input = (struct hwcpc_span){ ring->data, 0 };

@@ -13,7 +13,7 @@ struct hwcpc_ring_map {
 };
 
 /* Reads a live session. @preamble is copied; @ring stays the caller's and outlives the reader. */
-int hwcpc_reader_open_ring(struct hwcpc_reader **reader, const struct hwcpc_ring_map *ring,
+int hwcpc_reader_open_ring(struct hwcpc_reader **result, const struct hwcpc_ring_map *ring,
 			   const void *preamble, size_t bytes);
 
 /* The preamble's layout with this id, already checked against the format's limits, or NULL. */

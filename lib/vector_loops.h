@@ -10,7 +10,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "streams are read in p
 #define LANES		(VECTOR_BYTES / 8)
 #define SLOTS		(VECTOR_BYTES / 4)
 #define INLINE		static inline __attribute__((always_inline)) VECTOR_TARGET
-#define UNROLLED	_Pragma("GCC unroll 8")
 
 /* Vectors of a sample's values may lie at any multiple of 4 bytes. */
 #define VECTOR		__attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias))
@@ -21,7 +20,7 @@ typedef double reals VECTOR;
 #ifdef __clang__
 #define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
 #else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (integers){ __VA_ARGS__ })
+#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (integers) { __VA_ARGS__ })
 #endif
 
 static VECTOR_TARGET uint32_t check(const struct hwcpc_record *record)
@@ -43,16 +42,16 @@ static VECTOR_TARGET uint32_t check(const struct hwcpc_record *record)
 	for (size_t n = bytes / VECTOR_BYTES / 16; n; n--, next += 16) {
 		words part = next[0] + next[8];
 
-		UNROLLED
+#pragma GCC unroll 8
 		for (int i = 1; i < 8; i++)
 			part += next[i] + next[i + 8];
 		sum += part;
 	}
-	UNROLLED
+#pragma GCC unroll 8
 	for (size_t n = 8; n; n /= 2) {
 		if (!(bytes & n * VECTOR_BYTES))
 			continue;
-		UNROLLED
+#pragma GCC unroll 8
 		for (size_t i = 0; i < n; i++)
 			sum += *next++;
 	}
@@ -95,7 +94,7 @@ INLINE void store_transposed(const integers row[LANES], uint64_t *columns)
 	integers lane[] = { SHUFFLE(row[0], row[1], 0, 2), SHUFFLE(row[0], row[1], 1, 3) };
 #endif
 
-	UNROLLED
+#pragma GCC unroll 8
 	for (size_t i = 0; i < LANES; i++)
 		*(integers *)(columns + 2 * i * HWCPC_COLUMN_STRIDE) = lane[i];
 }
@@ -107,23 +106,23 @@ INLINE void sum_chunk(const struct hwcpc_chunk *chunk, const uint32_t *const *ro
 	integers even[HWCPC_ROW_GROUP], odd[HWCPC_ROW_GROUP];
 	ptrdiff_t at = chunk->first;
 
-	UNROLLED
+#pragma GCC unroll 8
 	for (int i = 0; i < HWCPC_ROW_GROUP; i++) {
 		sums[i].pairs = sums[i].odd = (integers){ 0 };
 		add_pairs(&sums[i], row[i] + at);
 	}
 	for (unsigned int left = chunk->instances - 1; left; left--) {
 		at += (ptrdiff_t)chunk->stride;
-		UNROLLED
+#pragma GCC unroll 8
 		for (int i = 0; i < HWCPC_ROW_GROUP; i++)
 			add_pairs(&sums[i], row[i] + at);
 	}
-	UNROLLED
+#pragma GCC unroll 8
 	for (int i = 0; i < HWCPC_ROW_GROUP; i++) {
 		even[i] = even_sums(&sums[i]);
 		odd[i] = sums[i].odd;
 	}
-	UNROLLED
+#pragma GCC unroll 8
 	for (int i = 0; i < HWCPC_ROW_GROUP; i += LANES) {
 		store_transposed(even + i, columns + i);
 		store_transposed(odd + i, columns + i + HWCPC_COLUMN_STRIDE);
@@ -156,7 +155,7 @@ static VECTOR_TARGET bool total(const struct hwcpc_chunk *chunks, size_t nr_chun
 			ptrdiff_t at = chunk->first;
 
 			for (unsigned int left = chunk->instances; left; left--) {
-				UNROLLED
+#pragma GCC unroll 8
 				for (size_t i = 0; i < HWCPC_ROW_GROUP; i++)
 					add_pairs(&sums, rows[first + i] + at);
 				at += (ptrdiff_t)chunk->stride;
@@ -198,7 +197,7 @@ INLINE reals narrow_to_reals(integers value)
 		size_t at = 0;								\
 											\
 		do {									\
-			UNROLLED							\
+			_Pragma("GCC unroll 8")						\
 			for (size_t i = 0; i < 16 / LANES; i++, at++) {			\
 				reals a = left[at], b __attribute__((unused)) = right[at]; \
 											\

@@ -30,7 +30,7 @@ static const char usage[] =
 	"  --write FILE   write the samples as a capture, and decode nothing\n";
 
 static const char twelve[] =
-	"GPUActiveCy,TilerActiveCy,CoreActiveCy,FragEZSKillQd,L2CacheRdLookup,ExtBusRdStallCy,"
+	"GPUActiveCy,TilerActiveCy,CoreActiveCy,FragEZSKillQd,L2CacheRdLookup,ExtBusRdStallCy\n"
 	"GPUPix,ExtBusRdBy,ExtBusWrBy,CoreUtil,ALUUtil,TexUtil";
 
 struct settings {

@@ -19,7 +19,7 @@ cJSON *oracle_read(const char *table)
 	snprintf(beside, sizeof(beside), "%s/../../../shared/oracle/mali", dirname(source));
 	/* The shell takes the directory from the environment, so it needs no quoting. */
 	setenv("HWCPC_ORACLE", beside, 0);
-	if (access(getenv("HWCPC_ORACLE"), F_OK))
+	if (access(getenv("HWCPC_ORACLE") ?: beside, F_OK))
 		return NULL;
 	snprintf(command, sizeof(command), "gzip -dc <\"$HWCPC_ORACLE/%s.jsonl.gz\"", table);
 	pipe = popen(command, "r");

@@ -48,8 +48,8 @@ static int load(FIXTURE_DATA(view) * self, const char *family, const char *count
 TEST_F(view, the_first_list_that_holds_the_design_wins)
 {
 	ASSERT_EQ(0, load(self, GOOD_FAMILY,
-			  GROUP("{'name': 'a', 'equation': {'A C': '1', 'A..C': '2', '*': '3'}},"
-				"{'name': 'b', 'equation': {'C..': '1', 'A..': '4'}, 'unit': 'v'},"
+			  GROUP("{'name': 'a', 'equation': {'A C': '1', 'A..C': '2', '*': '3'}},\n"
+				"{'name': 'b', 'equation': {'C..': '1', 'A..': '4'}, 'unit': 'v'},\n"
 				"{'name': 'c', 'slot': {'A..A': 'fe.4'}}")));
 	EXPECT_TRUE(evaluate(self->view, "a * 10 + b") == 24);
 	EXPECT_STREQ("u", hwcpc_view_counter(self->view, 0)->unit);
@@ -60,7 +60,7 @@ TEST_F(view, the_first_list_that_holds_the_design_wins)
 TEST_F(view, a_circular_equation_is_refused)
 {
 	ASSERT_EQ(0, load(self, GOOD_FAMILY,
-			  GROUP("{'name': 'a', 'equation': 'b'},"
+			  GROUP("{'name': 'a', 'equation': 'b'},\n"
 				"{'name': 'b', 'equation': '1 + a'}")));
 	EXPECT_TRUE(isnan(evaluate(self->view, "a")));
 	EXPECT_ERROR("the equation of b, character 5: a depends on itself");

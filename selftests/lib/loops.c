@@ -233,7 +233,7 @@ TEST_F(loops, blocks_of_any_length)
 	for (unsigned int count = 1; count <= 2 * HWCPC_MAX_CHUNK_SLOTS + 1; count++) {
 		end += sprintf(end, "core.%u,", 3 * count + 1);
 		EXPECT_EQ(count, compare(_metadata, self->loops, gpu, names, false, 0));
-		strcpy(end, "fe.9,memory.4,memory.63");
+		sprintf(end, "fe.9,memory.4,memory.63");
 		EXPECT_EQ(3 * count + 3, compare(_metadata, self->loops, gpu, names, false,
 						 HWCPC_DECODE_PER_CORE));
 	}

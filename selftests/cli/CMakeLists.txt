@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: MIT
+# The programs that the shell tests run.
+
+add_executable(cli-make_capture EXCLUDE_FROM_ALL make_capture.c)
+add_executable(cli-numbers EXCLUDE_FROM_ALL numbers.c ${PROJECT_SOURCE_DIR}/tools/number.c)
+target_include_directories(cli-numbers PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+set_target_properties(cli-make_capture cli-numbers PROPERTIES
+		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
+add_dependencies(selftests cli-make_capture cli-numbers)

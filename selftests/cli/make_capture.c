@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+/*
+ * cli-make_capture [OPTION]... INTERVAL...: writes a capture of an RK3588's GPU at 1 kHz.
+ *
+ * An interval is "MILLISECONDS STATE [COUNTER=VALUE[/VALUE]...]...". STATE is on, off, failed, or
+ * busy for random counts. A counter's values go to its block's instances in turn.
+ *
+ *   -g ID     the GPU's id			-n COUNT  repeat the intervals
+ *   -e NAMES  record only these counters	-t TEXT   the driver's strings, and a closing error
+ */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <hwcpc.h>
+
+#include "source/record.h"
+
+#define SLOTS		64
+#define SLICES		4
+#define NR_VALUES	((2 + SLICES + 4) * SLOTS)
+#define NS_PER_MS	1000000
+#define CYCLES_PER_MS	800000
+
+static struct hwcpc_gpu_info gpu = {
+	.driver = HWCPC_DRIVER_KBASE,
+	.gpu_id = 0xa8670005,
+	.core_mask = 0x50005,
+	.l2_slices = SLICES,
+	.l2_slice_bytes = 256 << 10,
+	.bus_bits = 128,
+	.block_slots = SLOTS,
+};
+static struct hwcpc_view *view;
+static const char *text;
+
+static void check(int error)
+{
+	if (error)
+		errx(1, "%s", hwcpc_error());
+}
+
+/* Each slot has its own magnitude, as real counters do. */
+static void fill_randomly(uint64_t *values)
+{
+	static uint64_t state = 1;
+
+	for (unsigned int i = 0; i < NR_VALUES; i++) {
+		state = state * 6364136223846793005 + 1442695040888963407;
+		values[i] = state >> (44 + i % SLOTS * 7 % 16);
+	}
+}
+
+static void set_counter(uint64_t *values, char *setting)
+{
+	static const unsigned int first_instance[] = { 0, 1, 2, 2 + SLICES };
+	const struct hwcpc_counter *counter = hwcpc_view_find(view, strsep(&setting, "="));
+
+	check(!counter);
+	values += first_instance[counter->id.block] * SLOTS + counter->id.countable;
+	for (; setting; values += SLOTS)
+		*values = strtoull(strsep(&setting, "/"), NULL, 10);
+}
+
+static void add_interval(struct hwcpc_writer *writer, const char *interval)
+{
+	uint64_t values[NR_VALUES] = { 0 };
+	char copy[1024], *rest = copy, *state;
+	struct hwcpc_raw_dump dump = { .size = sizeof(dump), .values = values };
+	unsigned long ms;
+
+	snprintf(copy, sizeof(copy), "%s", interval);
+	ms = strtoul(strsep(&rest, " "), NULL, 10);
+	state = strsep(&rest, " ");
+	if (!state)
+		errx(1, "an interval has no state");
+	dump.duration_ns = (uint64_t)ms * NS_PER_MS;
+	dump.cycles = strcmp(state, "off") ? (uint64_t)ms * CYCLES_PER_MS : 0;
+	dump.state = strcmp(state, "off") ? HWCPC_STATE_ON : HWCPC_STATE_OFF;
+	dump.flags = strcmp(state, "failed") ? 0 : HWCPC_SAMPLE_FAILED;
+	if (!strcmp(state, "busy"))
+		fill_randomly(values);
+	while (rest)
+		set_counter(values, strsep(&rest, " "));
+	check(hwcpc_writer_add(writer, &dump));
+}
+
+/* Fills in what only the module can. */
+static void add_text(struct hwcpc_span span)
+{
+	struct hwcpc_record *record;
+
+	while ((record = (struct hwcpc_record *)hwcpc_span_next(&span))) {
+		struct hwcpc_summary_record *summary = (void *)record;
+		struct hwcpc_start_record *start = (void *)record;
+
+		if (record->type == HWCPC_RECORD_START) {
+			start->path = HWCPC_PATH_IOCTL;
+			snprintf(start->interface, sizeof(start->interface), "%s", text);
+			snprintf(start->reason, sizeof(start->reason), "%s", text);
+		} else if (record->type == HWCPC_RECORD_SUMMARY) {
+			summary->error = ENODEV;
+			snprintf(summary->message, sizeof(summary->message), "%s", text);
+		}
+		hwcpc_record_seal(record, record->type, record->source, record->size);
+	}
+}
+
+static void flush(struct hwcpc_writer *writer, size_t header_bytes)
+{
+	size_t bytes;
+	const char *data = hwcpc_writer_take(writer, &bytes);
+
+	if (text)
+		add_text((struct hwcpc_span){ data + header_bytes, bytes - header_bytes });
+	if (fwrite(data, 1, bytes, stdout) != bytes)
+		err(1, "write");
+}
+
+int main(int argc, char **argv)
+{
+	struct hwcpc_writer_options options = {
+		.size = sizeof(options),
+		.gpu = &gpu,
+		.period_ns = NS_PER_MS,
+		.nr_clocks = 1,
+	};
+	struct hwcpc_selection *selection = NULL;
+	struct hwcpc_writer *writer;
+	const char *names = NULL;
+	unsigned long repeats = 1;
+	struct hwcpc_db *db;
+	int option;
+
+	while ((option = getopt(argc, argv, "e:g:n:t:")) != -1) {
+		if (option == 'e')
+			names = optarg;
+		else if (option == 'g')
+			gpu.gpu_id = strtoull(optarg, NULL, 0);
+		else if (option == 'n')
+			repeats = strtoul(optarg, NULL, 0);
+		else if (option == 't')
+			text = optarg;
+		else
+			return 1;
+	}
+	if (text) {
+		snprintf(gpu.node, sizeof(gpu.node), "%s", text);
+		snprintf(gpu.release, sizeof(gpu.release), "%s", text);
+		snprintf(gpu.model, sizeof(gpu.model), "%s", text);
+	}
+	check(hwcpc_db_open(&db) || hwcpc_view_open_gpu(&view, db, &gpu));
+	if (names)
+		check(hwcpc_selection_open(&selection, view) || hwcpc_selection_add(selection, names));
+	options.selection = selection;
+	check(hwcpc_writer_open(&writer, &options));
+
+	flush(writer, sizeof(struct hwcpc_stream_header));
+	for (; repeats; repeats--) {
+		for (int i = optind; i < argc; i++)
+			add_interval(writer, argv[i]);
+		flush(writer, 0);
+	}
+	check(hwcpc_writer_finish(writer));
+	flush(writer, 0);
+	hwcpc_writer_close(writer);
+	hwcpc_selection_close(selection);
+	hwcpc_view_close(view);
+	hwcpc_db_close(db);
+	return 0;
+}

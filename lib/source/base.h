@@ -18,6 +18,7 @@
 /* A fragmented phone has no two free pages in a row, so nothing may need them. */
 #define hwcpc_zalloc(bytes)	kvzalloc(bytes, GFP_KERNEL)
 #define hwcpc_free(pointer)	kvfree(pointer)
+#define hwcpc_page_bytes()	PAGE_SIZE
 
 #else
 
@@ -27,6 +28,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <linux/hwcpc.h>
 
@@ -38,6 +40,7 @@ typedef __u64 u64;
 
 #define hwcpc_zalloc(bytes)	calloc(1, bytes)
 #define hwcpc_free(pointer)	free(pointer)
+#define hwcpc_page_bytes()	((size_t)sysconf(_SC_PAGESIZE))
 
 #define U32_MAX			0xffffffffu
 #define BIT_ULL(bit)		(1ull << (bit))
@@ -80,5 +83,8 @@ static inline u64 hwcpc_low_bits(unsigned int count)
 /* Writes the cause of a failure into @message, of HWCPC_MESSAGE_BYTES, and gives -@error. */
 #define hwcpc_refuse(message, error, ...) \
 	(snprintf(message, HWCPC_MESSAGE_BYTES, __VA_ARGS__), -(error))
+#define hwcpc_no_memory(message)	hwcpc_refuse(message, ENOMEM, "out of memory")
+#define hwcpc_lost_memory(message) \
+	hwcpc_refuse(message, EFAULT, "the memory shared with the GPU's driver is gone")
 
 #endif

@@ -70,6 +70,17 @@ int hwcpc_mali_check(const struct hwcpc_gpu_info *gpu, char *message)
 	return 0;
 }
 
+void hwcpc_mali_place(struct hwcpc_layout *layout, const struct hwcpc_mali_map *map)
+{
+	const struct hwcpc_layout_block *entry = layout->blocks;
+	u16 *position = layout->positions;
+	u64 left;
+
+	for (; entry < layout->blocks + layout->nr_blocks; entry++)
+		for (left = entry->instance_mask; left; left &= left - 1)
+			*position++ = map->positions[entry->block][__ffs64(left)];
+}
+
 int hwcpc_mali_layout(struct hwcpc_layout *layout, const struct hwcpc_mali_map *map,
 		      const struct hwcpc_counter_id *ids, u32 count, char *message)
 {
@@ -109,9 +120,9 @@ int hwcpc_mali_layout(struct hwcpc_layout *layout, const struct hwcpc_mali_map *
 		entry->block = block;
 		entry->instance_mask = left;
 		layout->nr_blocks++;
-		for (; left; left &= left - 1)
-			layout->positions[layout->nr_rows++] = map->positions[block][__ffs64(left)];
+		layout->nr_rows += hweight64(left);
 	}
+	hwcpc_mali_place(layout, map);
 	return 0;
 }
 

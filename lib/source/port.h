@@ -38,7 +38,7 @@ u64 hwcpc_port_scratch(struct hwcpc_port *port);
 int hwcpc_port_read(void *to, u64 address, size_t bytes);
 int hwcpc_port_write(u64 address, const void *from, size_t bytes);
 
-/* CLOCK_MONOTONIC_RAW. */
+/* CLOCK_MONOTONIC_RAW, which stamps the samples. */
 u64 hwcpc_port_now_ns(void);
 void hwcpc_port_clocks(struct hwcpc_clocks_record *clocks);
 

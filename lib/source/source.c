@@ -30,22 +30,27 @@ int hwcpc_source_find(u32 index, char *message)
 }
 
 int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port, int node, u32 index,
-		      char *message)
+		      u32 options, char *message)
 {
 	const struct hwcpc_source_driver *driver = hwcpc_nodes[node].driver;
 	struct hwcpc_source *source = hwcpc_zalloc(driver->bytes);
 	int err;
 
 	if (!source)
-		return hwcpc_refuse(message, ENOMEM, "out of memory");
+		return hwcpc_no_memory(message);
 	source->driver = driver;
 	source->port = port;
 	source->message = message;
+	source->options = options;
 	source->path = HWCPC_PATH_IOCTL;
 	source->gpu.index = index;
 	snprintf(source->gpu.node, sizeof(source->gpu.node), "%s", hwcpc_nodes[node].path);
 
-	err = driver->open(source);
+	err = hwcpc_port_open(port, source->gpu.node, &source->device);
+	if (err)
+		err = hwcpc_refuse(message, -err, "cannot open %s (error %d)", source->gpu.node, -err);
+	else
+		err = driver->open(source);
 	if (err) {
 		hwcpc_source_close(source);
 		return err;
@@ -59,5 +64,6 @@ void hwcpc_source_close(struct hwcpc_source *source)
 	if (!source)
 		return;
 	source->driver->close(source);
+	hwcpc_port_close(source->device);
 	hwcpc_free(source);
 }

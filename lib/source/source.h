@@ -8,6 +8,9 @@
 /* The most block instances in a layout. */
 #define HWCPC_MAX_ROWS 256
 
+#define HWCPC_SOURCE_VINSTR (1u << 0)	/* prefer kbase's older reader */
+
+struct hwcpc_file;
 struct hwcpc_port;
 
 /* What a source counts, and where a dump has it. A row is one instance of one block. */
@@ -40,7 +43,9 @@ struct hwcpc_source {
 	enum hwcpc_path path;
 	char reason[HWCPC_MESSAGE_BYTES];	/* why a faster path is not in use */
 	char *message;				/* takes the cause of a failure */
+	u32 options;				/* HWCPC_SOURCE_* */
 	struct hwcpc_port *port;
+	struct hwcpc_file *device;
 	const struct hwcpc_source_driver *driver;
 
 	/* A dump that the driver fails is flagged. An error means that none will succeed again. */
@@ -50,7 +55,7 @@ struct hwcpc_source {
 /* What a driver's file provides. It embeds struct hwcpc_source at the start of its own state. */
 struct hwcpc_source_driver {
 	size_t bytes;
-	/* Opens source->gpu.node and fills in the rest of source->gpu. */
+	/* Fills in source->gpu from source->device. */
 	int (*open)(struct hwcpc_source *source);
 	/* Begins counting these counters, or the default ones if there are none. */
 	int (*start)(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
@@ -73,7 +78,7 @@ int hwcpc_source_find(u32 index, char *message);
 
 /* @port and @message outlive the source. */
 int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port, int node, u32 index,
-		      char *message);
+		      u32 options, char *message);
 void hwcpc_source_close(struct hwcpc_source *source);
 
 #endif

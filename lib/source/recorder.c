@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "port.h"
+#include "recorder.h"
+
+/* A 32-bit counter of a fast GPU fills in about a second. */
+#define DRAIN_NS		(500 * HWCPC_MS)
+#define DEFAULT_LATENCY_NS	(100 * HWCPC_MS)
+#define DEFAULT_RING_NS		(2 * HWCPC_SECOND)
+#define DEFAULT_RING_LIMIT	(64u << 20)
+#define FEWEST_DEFAULT_SAMPLES	256
+#define NEVER			(~0ull)
+
+int hwcpc_config_check(const struct hwcpc_config *config, char *message)
+{
+	u32 i, reserved = config->preamble_bytes;
+
+	for (i = 0; i < ARRAY_SIZE(config->reserved); i++)
+		reserved |= config->reserved[i];
+	if (config->flags)
+		return hwcpc_refuse(message, EINVAL, "unknown flags %#x", config->flags);
+	if (reserved)
+		return hwcpc_refuse(message, EINVAL, "a reserved field is not zero");
+	if (config->period_ns && config->period_ns < HWCPC_MIN_PERIOD_NS)
+		return hwcpc_refuse(message, EINVAL,
+				    "a period of %llu ns is too short: the highest rate is %llu Hz",
+				    config->period_ns, HWCPC_SECOND / HWCPC_MIN_PERIOD_NS);
+	if (config->period_ns > HWCPC_MAX_PERIOD_NS)
+		return hwcpc_refuse(message, EINVAL,
+				    "a period of %llu ns is too long: the longest is an hour",
+				    config->period_ns);
+	if (config->nr_counters > HWCPC_MAX_COUNTERS)
+		return hwcpc_refuse(message, E2BIG, "%u counters are too many: the most is %d",
+				    config->nr_counters, HWCPC_MAX_COUNTERS);
+	if (config->ring_bytes > HWCPC_MAX_RING_BYTES)
+		return hwcpc_refuse(message, E2BIG, "a ring of %u bytes is too large: the most is %u",
+				    config->ring_bytes, HWCPC_MAX_RING_BYTES);
+	return 0;
+}
+
+static u64 default_ring_bytes(const struct hwcpc_recorder *recorder)
+{
+	const struct hwcpc_intervals *intervals = &recorder->intervals;
+	u64 usual = intervals->max_bytes - intervals->packer.nr_values * sizeof(u32);
+	u64 samples = recorder->period_ns ? div64_u64(DEFAULT_RING_NS, recorder->period_ns) : 0;
+
+	if (samples < FEWEST_DEFAULT_SAMPLES)
+		samples = FEWEST_DEFAULT_SAMPLES;
+	return samples * usual < DEFAULT_RING_LIMIT ? samples * usual : DEFAULT_RING_LIMIT;
+}
+
+int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *source,
+			const struct hwcpc_config *config)
+{
+	u32 kept, bytes = hwcpc_page_bytes();
+	u64 wanted;
+
+	recorder->source = source;
+	recorder->period_ns = config->period_ns;
+	if (hwcpc_intervals_init(&recorder->intervals, &source->layout, config->period_ns))
+		return hwcpc_no_memory(source->message);
+
+	/* A tick's records, and then the closing ones. */
+	kept = 2 * recorder->intervals.max_bytes + sizeof(struct hwcpc_clocks_record) +
+	       sizeof(struct hwcpc_summary_record);
+	wanted = config->ring_bytes ?: default_ring_bytes(recorder);
+	/* The watermark is then reached before the ring is full. */
+	while (bytes < wanted || bytes < 2 * kept)
+		bytes *= 2;
+	recorder->ring.bytes = bytes;
+	recorder->most_used = bytes - kept;
+	recorder->watermark = config->watermark_bytes ?: bytes / 4;
+	if (recorder->watermark > bytes / 2)
+		recorder->watermark = bytes / 2;
+	recorder->latency_ns = config->latency_us * HWCPC_US ?: DEFAULT_LATENCY_NS;
+	return 0;
+}
+
+void hwcpc_recorder_release(struct hwcpc_recorder *recorder)
+{
+	hwcpc_intervals_release(&recorder->intervals);
+}
+
+/* Dumps, and sees to it that time goes forward and not past the present, whatever the driver says. */
+static __always_inline int take_dump(struct hwcpc_recorder *recorder, struct hwcpc_dump *dump)
+{
+	u64 now_ns, last_ns = recorder->intervals.dumped_ns;
+	int err = recorder->source->dump(recorder->source, dump);
+
+	if (unlikely(err) || likely(dump->end_ns - last_ns - 1 < 2 * recorder->period_ns))
+		return err;
+	now_ns = hwcpc_port_now_ns();
+	if (dump->end_ns <= last_ns || dump->end_ns > now_ns)
+		dump->end_ns = now_ns > last_ns ? now_ns : last_ns + 1;
+	return 0;
+}
+
+/* Just after another client's dump, kbase answers with that one. The next is then its own. */
+static int take_fresh_dump(struct hwcpc_recorder *recorder, struct hwcpc_dump *dump)
+{
+	u64 asked_ns = hwcpc_port_now_ns();
+	int err = take_dump(recorder, dump);
+
+	if (err || dump->end_ns >= asked_ns)
+		return err;
+	hwcpc_intervals_hold(&recorder->intervals, dump);
+	return take_dump(recorder, dump);
+}
+
+static size_t write_clocks(struct hwcpc_clocks_record *clocks)
+{
+	hwcpc_port_clocks(clocks);
+	return hwcpc_record_seal(clocks, HWCPC_RECORD_CLOCKS, 0, sizeof(*clocks));
+}
+
+static void set_deadline(struct hwcpc_recorder *recorder, u64 now_ns)
+{
+	recorder->deadline_ns = now_ns + DRAIN_NS;
+	if (recorder->sample_due_ns < recorder->deadline_ns)
+		recorder->deadline_ns = recorder->sample_due_ns;
+}
+
+int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
+{
+	const struct hwcpc_source *source = recorder->source;
+	u8 *out = (u8 *)recorder->preamble;
+	struct hwcpc_clocks_record *clocks;
+	struct hwcpc_start_record *start;
+	struct hwcpc_dump dump;
+	int err = take_dump(recorder, &dump);
+
+	if (err)
+		return err;
+	hwcpc_intervals_begin(&recorder->intervals, dump.end_ns);
+	recorder->ticked_ns = dump.end_ns;
+	recorder->ring.control->data_offset = hwcpc_page_bytes();
+	recorder->ring.control->data_bytes = recorder->ring.bytes;
+
+	out += hwcpc_record_opening(out, &source->gpu, &source->layout);
+	clocks = (struct hwcpc_clocks_record *)out;
+	out += write_clocks(clocks);
+	start = (struct hwcpc_start_record *)out;
+	*start = (struct hwcpc_start_record){
+		.start_ns = dump.end_ns,
+		.period_ns = recorder->period_ns,
+		.path = source->path,
+		.mode = mode,
+	};
+	snprintf(start->interface, sizeof(start->interface), "%s", source->interface);
+	snprintf(start->reason, sizeof(start->reason), "%s", source->reason);
+	out += hwcpc_record_seal(start, HWCPC_RECORD_START, 0, sizeof(*start));
+	recorder->preamble_bytes = out - (u8 *)recorder->preamble;
+
+	recorder->clocks_due_ns = dump.end_ns + HWCPC_SECOND;
+	recorder->sample_due_ns = NEVER;
+	/* The periods count from the dump, which may have been a while ago. */
+	if (recorder->period_ns)
+		recorder->sample_due_ns = clocks->monotonic_ns + recorder->period_ns -
+					  (clocks->monotonic_raw_ns - dump.end_ns);
+	set_deadline(recorder, clocks->monotonic_ns);
+	return 0;
+}
+
+static void *ring_space(const struct hwcpc_ring *ring, size_t written)
+{
+	return ring->data + (ring->head & (ring->bytes - 1)) + written;
+}
+
+static void ring_publish(struct hwcpc_ring *ring, size_t bytes)
+{
+	u32 head = ring->head + bytes;
+
+	/* B, for the reader in the kernel. */
+	smp_store_release(&ring->head, head);
+	/* B, for the reader of the mapping. */
+	smp_store_release(&ring->control->head, head);
+}
+
+static void wake_reader(struct hwcpc_recorder *recorder)
+{
+	/* After the head, so that whoever sees this finds the records. */
+	smp_store_release(&recorder->ring.woken, recorder->ring.head);
+	recorder->wake = true;
+}
+
+/* Writes a sample that ends with @dump. With no room, keeps the counts and returns false. */
+static __always_inline bool store(struct hwcpc_recorder *recorder, const struct hwcpc_dump *dump)
+{
+	struct hwcpc_ring *ring = &recorder->ring;
+	size_t bytes = 0;
+
+	/* A */
+	if (unlikely(ring->head - smp_load_acquire(&ring->control->tail) > recorder->most_used)) {
+		hwcpc_intervals_hold(&recorder->intervals, dump);
+		recorder->intervals.backlog.ring_full = true;
+		return false;
+	}
+	if (unlikely(dump->end_ns >= recorder->clocks_due_ns)) {
+		recorder->clocks_due_ns = dump->end_ns + HWCPC_SECOND;
+		bytes = write_clocks(ring_space(ring, 0));
+	}
+	if (ring->woken == ring->head)
+		recorder->wake_due_ns = dump->end_ns + recorder->latency_ns;
+	bytes += hwcpc_intervals_emit(&recorder->intervals, dump, ring_space(ring, bytes));
+	ring_publish(ring, bytes);
+	return true;
+}
+
+static void note_jitter(struct hwcpc_recorder *recorder, u64 end_ns)
+{
+	struct hwcpc_stats *stats = &recorder->intervals.stats;
+	u64 due_ns = recorder->ticked_ns + recorder->period_ns;
+	u64 jitter_ns = end_ns > due_ns ? end_ns - due_ns : due_ns - end_ns;
+
+	recorder->ticked_ns = end_ns;
+	stats->jitter_sum_ns += jitter_ns;
+	if (jitter_ns > stats->jitter_max_ns)
+		stats->jitter_max_ns = jitter_ns;
+}
+
+int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
+{
+	const struct hwcpc_ring *ring = &recorder->ring;
+	u64 period_ns = recorder->period_ns;
+	struct hwcpc_dump dump;
+	int err = take_dump(recorder, &dump);
+
+	if (unlikely(err))
+		return err;
+	if (likely(now_ns >= recorder->sample_due_ns)) {
+		u64 behind_ns = now_ns - recorder->sample_due_ns;
+
+		/* Missed periods are not made up for: this sample has covered them. */
+		if (unlikely(behind_ns >= period_ns))
+			recorder->sample_due_ns += div64_u64(behind_ns, period_ns) * period_ns;
+		recorder->sample_due_ns += period_ns;
+		note_jitter(recorder, dump.end_ns);
+		store(recorder, &dump);
+		if (ring->head - ring->woken >= recorder->watermark ||
+		    (ring->head != ring->woken && dump.end_ns + period_ns > recorder->wake_due_ns))
+			wake_reader(recorder);
+	} else {
+		hwcpc_intervals_hold(&recorder->intervals, &dump);
+	}
+	set_deadline(recorder, now_ns);
+	return 0;
+}
+
+int hwcpc_recorder_sample(struct hwcpc_recorder *recorder)
+{
+	struct hwcpc_dump dump;
+	int err = take_fresh_dump(recorder, &dump);
+
+	if (err)
+		return err;
+	err = !store(recorder, &dump);
+	wake_reader(recorder);
+	return err;
+}
+
+int hwcpc_recorder_end(struct hwcpc_recorder *recorder, bool dump, int error)
+{
+	struct hwcpc_intervals *intervals = &recorder->intervals;
+	struct hwcpc_ring *ring = &recorder->ring;
+	struct hwcpc_dump last;
+	size_t bytes = 0;
+	int err = dump ? take_fresh_dump(recorder, &last) : 0;
+
+	if (dump && !err)
+		hwcpc_intervals_hold(intervals, &last);
+	error = err ?: error;
+	/* Room was kept for these. */
+	if (intervals->backlog.held)
+		bytes = hwcpc_intervals_emit(intervals, NULL, ring_space(ring, 0));
+	bytes += hwcpc_intervals_summary(intervals, -error, recorder->source->message,
+					 ring_space(ring, bytes));
+	ring_publish(ring, bytes);
+	wake_reader(recorder);
+	return error;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The recorder: says when a source is to be dumped, and writes its stream into a ring. One thread
+ * calls it, and does the sleeping and the waking.
+ *
+ *	recorder				reader
+ *	load tail, acquire (A)			load head, acquire (C)
+ *	write records				read records
+ *	store head, release (B)			store tail, release (D)
+ *
+ * B pairs with C, and D with A. The reader can write the whole control page, so the recorder keeps
+ * its own head, and believes the tail only as far as to withhold samples.
+ */
+#ifndef HWCPC_SOURCE_RECORDER_H
+#define HWCPC_SOURCE_RECORDER_H
+
+#include "interval.h"
+#include "record.h"
+
+#define HWCPC_PREAMBLE_BYTES \
+	(HWCPC_OPENING_BYTES + sizeof(struct hwcpc_clocks_record) + sizeof(struct hwcpc_start_record))
+
+struct hwcpc_ring {
+	struct hwcpc_ring_control *control;
+	u8 *data;		/* mapped twice in a row */
+	u32 bytes;
+	u32 head;		/* stored with release, as is @woken */
+	u32 woken;		/* the head when the reader was last to be woken */
+};
+
+struct hwcpc_recorder {
+	struct hwcpc_source *source;
+	struct hwcpc_ring ring;
+	bool wake;		/* the reader is to be woken; the caller clears it */
+	u64 deadline_ns;	/* of the next hwcpc_recorder_tick(), on CLOCK_MONOTONIC */
+
+	u64 period_ns;
+	u64 sample_due_ns;	/* on CLOCK_MONOTONIC */
+	u64 clocks_due_ns;
+	u64 ticked_ns;		/* where the last periodic dump ended */
+	u64 wake_due_ns;	/* a sample that ends this late wakes the reader */
+	u64 latency_ns;
+	u32 watermark;
+	u32 most_used;		/* with more of the ring in use, there is no room for a sample */
+	struct hwcpc_intervals intervals;
+	u32 preamble_bytes;
+	u64 preamble[HWCPC_PREAMBLE_BYTES / sizeof(u64)];
+};
+
+/* Refuses what is wrong with @config whatever the GPU. */
+int hwcpc_config_check(const struct hwcpc_config *config, char *message);
+
+/* Sizes the ring for a source that has started. The caller then provides its memory. */
+int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *source,
+			const struct hwcpc_config *config);
+void hwcpc_recorder_release(struct hwcpc_recorder *recorder);
+
+/*
+ * These three dump. An error means that the source has failed for good, and its message says why.
+ * @now_ns is on CLOCK_MONOTONIC.
+ */
+
+/* Drops what was counted so far, and writes the preamble. */
+int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode);
+/* Does what is due at the deadline, and sets the next. */
+int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns);
+/* Ends the interval now. Returns 1 if the ring has no room, and the counts are kept. */
+int hwcpc_recorder_sample(struct hwcpc_recorder *recorder);
+
+/* Writes the last sample, after a dump if @dump, and the summary. Returns @error or a new one. */
+int hwcpc_recorder_end(struct hwcpc_recorder *recorder, bool dump, int error);
+
+/* The clocks have moved apart, as they do across a suspend. */
+static inline void hwcpc_recorder_resumed(struct hwcpc_recorder *recorder)
+{
+	recorder->clocks_due_ns = 0;
+}
+
+#endif

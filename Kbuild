@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+obj-m += hwcpc.o
+hwcpc-y := $(addprefix kmod/, claim.o device.o kbase_direct.o main.o pages.o port.o sampler.o \
+	symbols.o thread.o)
+hwcpc-y += $(addprefix lib/source/, interval.o kbase.o kbase_kinstr.o kbase_vinstr.o mali.o \
+	pack.o record.o recorder.o source.o)
+
+ccflags-y += -I$(src)/include -I$(src)/lib
+# Kernels before 5.18 default to C89.
+ccflags-y += -std=gnu11 -Wno-declaration-after-statement

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/hwcpc: an open file is a session. */
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
+#include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/poll.h>
+#include <linux/uaccess.h>
+
+#include "device.h"
+#include "sampler.h"
+
+struct session {
+	struct mutex start_lock;	/* held while starting */
+	struct hwcpc_sampler *sampler;	/* set once, with release */
+	wait_queue_head_t readers;
+
+	struct mutex read_lock;		/* held while copying, and never while waiting */
+	u32 preamble_read;
+
+	spinlock_t refusal_lock;	/* guards the last refusal */
+	int error;
+	char message[HWCPC_MESSAGE_BYTES];
+};
+
+static struct hwcpc_sampler *sampler_of(const struct session *session)
+{
+	/* Pairs with start_session(). */
+	return smp_load_acquire(&session->sampler);
+}
+
+/* Keeps the cause of @err, if that is an error and has one, for HWCPC_IOC_STATUS. */
+static int keep_refusal(struct session *session, int err, const char *message)
+{
+	if (err >= 0 || !message[0])
+		return err;
+	pr_debug("%s\n", message);
+	spin_lock(&session->refusal_lock);
+	session->error = -err;
+	strscpy(session->message, message, sizeof(session->message));
+	spin_unlock(&session->refusal_lock);
+	return err;
+}
+
+static int not_started(char *message)
+{
+	return hwcpc_refuse(message, EINVAL, "the session has not been started");
+}
+
+static int bad_address(char *message)
+{
+	return hwcpc_refuse(message, EFAULT, "the ioctl's argument is at a bad address");
+}
+
+static int start_session(struct session *session, const struct hwcpc_config *config, char *message)
+{
+	struct hwcpc_sampler *sampler;
+	int err;
+
+	if (mutex_lock_killable(&session->start_lock))
+		return -EINTR;
+	if (session->sampler)
+		err = hwcpc_refuse(message, EBUSY, "this file has had its session: open another");
+	else
+		err = hwcpc_sampler_open(&sampler, config, &session->readers, message);
+	if (!err) {
+		/* Pairs with sampler_of(). */
+		smp_store_release(&session->sampler, sampler);
+	}
+	mutex_unlock(&session->start_lock);
+	return err;
+}
+
+static int start_default_session(struct session *session)
+{
+	const struct hwcpc_config config = { .period_ns = HWCPC_MS };
+	char message[HWCPC_MESSAGE_BYTES] = "";
+	int err = start_session(session, &config, message);
+
+	/* Another thread may have started one first. */
+	if (sampler_of(session))
+		return 0;
+	/* A program that only reads has no other way to learn the cause. */
+	if (err != -EINTR)
+		pr_warn_ratelimited("%s\n", message);
+	return keep_refusal(session, err, message);
+}
+
+static bool wants_reading(const struct session *session, const struct hwcpc_sampler *sampler)
+{
+	const struct hwcpc_ring *ring = &sampler->recorder.ring;
+	/* Pairs with wake_reader(). */
+	u32 woken = smp_load_acquire(&ring->woken);
+
+	return (s32)(woken - READ_ONCE(ring->control->tail)) > 0 || hwcpc_sampler_ended(sampler) ||
+	       READ_ONCE(session->preamble_read) < sampler->recorder.preamble_bytes;
+}
+
+static ssize_t read_preamble(struct session *session, char __user *to, size_t count)
+{
+	const struct hwcpc_recorder *recorder = &session->sampler->recorder;
+
+	count = min_t(size_t, count, recorder->preamble_bytes - session->preamble_read);
+	if (copy_to_user(to, (const u8 *)recorder->preamble + session->preamble_read, count))
+		return -EFAULT;
+	WRITE_ONCE(session->preamble_read, session->preamble_read + count);
+	return count;
+}
+
+static ssize_t read_ring(struct session *session, char __user *to, size_t count)
+{
+	const struct hwcpc_ring *ring = &session->sampler->recorder.ring;
+	/* Before the head, or the last records could arrive in between and be lost. */
+	bool ended = hwcpc_sampler_ended(session->sampler);
+	u32 tail = READ_ONCE(ring->control->tail);
+	/* C in recorder.h. */
+	u32 unread = smp_load_acquire(&ring->head) - tail;
+
+	if (unread > ring->bytes)
+		return keep_refusal(session, -EINVAL, "the control page's tail is outside the ring");
+	if (!unread)
+		return ended ? 0 : -EAGAIN;
+	count = min_t(size_t, count, unread);
+	if (copy_to_user(to, ring->data + (tail & (ring->bytes - 1)), count))
+		return -EFAULT;
+	/* D in recorder.h. */
+	smp_store_release(&ring->control->tail, tail + count);
+	return count;
+}
+
+static ssize_t hwcpc_read(struct file *file, char __user *to, size_t count, loff_t *position)
+{
+	struct session *session = file->private_data;
+	bool blocking = !(file->f_flags & O_NONBLOCK);
+	struct hwcpc_sampler *sampler;
+	ssize_t result;
+
+	if (!count)
+		return 0;
+	result = sampler_of(session) ? 0 : start_default_session(session);
+	if (result)
+		return result;
+	sampler = sampler_of(session);
+
+	do {
+		if (blocking &&
+		    wait_event_interruptible(session->readers, wants_reading(session, sampler)))
+			return -ERESTARTSYS;
+		if (mutex_lock_interruptible(&session->read_lock))
+			return -ERESTARTSYS;
+		if (session->preamble_read < sampler->recorder.preamble_bytes)
+			result = read_preamble(session, to, count);
+		else
+			result = read_ring(session, to, count);
+		mutex_unlock(&session->read_lock);
+	} while (result == -EAGAIN && blocking);
+	return result;
+}
+
+static __poll_t hwcpc_poll(struct file *file, poll_table *wait)
+{
+	struct session *session = file->private_data;
+	struct hwcpc_sampler *sampler;
+
+	poll_wait(file, &session->readers, wait);
+	/* The condition is read after joining the queue. Pairs with the lock in the wake-up. */
+	smp_mb();
+	sampler = sampler_of(session);
+	if (sampler && hwcpc_sampler_ended(sampler))
+		return EPOLLIN | EPOLLRDNORM | EPOLLHUP;
+	/* With no session yet, a read would start one and give its preamble. */
+	return !sampler || wants_reading(session, sampler) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static int hwcpc_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct session *session = file->private_data;
+	struct hwcpc_sampler *sampler = sampler_of(session);
+	char message[HWCPC_MESSAGE_BYTES] = "";
+	int err;
+
+	if (!sampler)
+		err = not_started(message);
+	/* The module would hold the mapping, and the mapping the module, for ever. */
+	else if (hwcpc_port_holds(vma->vm_mm))
+		err = hwcpc_refuse(message, EPERM, "the process that loaded hwcpc.ko cannot map it");
+	else
+		err = hwcpc_pages_mmap(&sampler->pages, vma, message);
+	return keep_refusal(session, err, message);
+}
+
+static noinline int ioctl_gpu_info(void __user *arg, char *message)
+{
+	struct hwcpc_gpu_info gpu;
+	int err;
+
+	if (copy_from_user(&gpu, arg, sizeof(gpu)))
+		return bad_address(message);
+	if (memchr_inv((u8 *)&gpu + sizeof(gpu.index), 0, sizeof(gpu) - sizeof(gpu.index)))
+		return hwcpc_refuse(message, EINVAL, "a field other than the index is not zero");
+	err = hwcpc_sampler_describe(&gpu, message);
+	if (err)
+		return err;
+	return copy_to_user(arg, &gpu, sizeof(gpu)) ? bad_address(message) : 0;
+}
+
+static noinline int ioctl_start(struct session *session, void __user *arg, char *message)
+{
+	struct hwcpc_config config;
+	int err;
+
+	/* Writing it back shows a read-only argument before there is a session to lose. */
+	if (copy_from_user(&config, arg, sizeof(config)) ||
+	    copy_to_user(arg, &config, sizeof(config)))
+		return bad_address(message);
+	err = start_session(session, &config, message);
+	if (err)
+		return err;
+	config.ring_bytes = session->sampler->recorder.ring.bytes;
+	config.preamble_bytes = session->sampler->recorder.preamble_bytes;
+	return copy_to_user(arg, &config, sizeof(config)) ? bad_address(message) : 0;
+}
+
+static noinline int ioctl_status(struct session *session, void __user *arg, char *message)
+{
+	struct hwcpc_sampler *sampler = sampler_of(session);
+	struct hwcpc_status status = {};
+
+	spin_lock(&session->refusal_lock);
+	status.error = session->error;
+	strscpy(status.message, session->message, sizeof(status.message));
+	spin_unlock(&session->refusal_lock);
+
+	if (sampler) {
+		status.state = hwcpc_sampler_ended(sampler) ? HWCPC_SESSION_ENDED :
+							      HWCPC_SESSION_RUNNING;
+		hwcpc_sampler_stats(sampler, &status.stats);
+	}
+	if (status.state == HWCPC_SESSION_ENDED && sampler->error) {
+		status.error = -sampler->error;
+		strscpy_pad(status.message, sampler->message, sizeof(status.message));
+	}
+	return copy_to_user(arg, &status, sizeof(status)) ? bad_address(message) : 0;
+}
+
+static long hwcpc_ioctl(struct file *file, unsigned int command, unsigned long address)
+{
+	struct session *session = file->private_data;
+	struct hwcpc_sampler *sampler = sampler_of(session);
+	void __user *arg = (void __user *)address;
+	char message[HWCPC_MESSAGE_BYTES];
+	int err;
+
+	message[0] = '\0';
+	switch (command) {
+	case HWCPC_IOC_GPU_INFO:
+		err = ioctl_gpu_info(arg, message);
+		break;
+	case HWCPC_IOC_START:
+		err = ioctl_start(session, arg, message);
+		break;
+	case HWCPC_IOC_SAMPLE:
+		err = sampler ? hwcpc_sampler_sample(sampler, message) : not_started(message);
+		break;
+	case HWCPC_IOC_STOP:
+		err = sampler ? hwcpc_sampler_stop(sampler) : not_started(message);
+		break;
+	case HWCPC_IOC_STATUS:
+		err = ioctl_status(session, arg, message);
+		break;
+	default:
+		err = hwcpc_refuse(message, ENOTTY, "unknown ioctl %#x", command);
+	}
+	return keep_refusal(session, err, message);
+}
+
+/* It must not attach: the lock that is held here would be needed to open the GPU's node. */
+static int hwcpc_open(struct inode *inode, struct file *file)
+{
+	struct session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session)
+		return -ENOMEM;
+	mutex_init(&session->start_lock);
+	mutex_init(&session->read_lock);
+	spin_lock_init(&session->refusal_lock);
+	init_waitqueue_head(&session->readers);
+	file->private_data = session;
+	return stream_open(inode, file);
+}
+
+static int hwcpc_release(struct inode *inode, struct file *file)
+{
+	struct session *session = file->private_data;
+
+	if (session->sampler)
+		hwcpc_sampler_close(session->sampler);
+	kfree(session);
+	return 0;
+}
+
+const struct file_operations hwcpc_fops = {
+	.owner = THIS_MODULE,
+	.open = hwcpc_open,
+	.release = hwcpc_release,
+	.read = hwcpc_read,
+	.poll = hwcpc_poll,
+	.mmap = hwcpc_mmap,
+	.unlocked_ioctl = hwcpc_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};

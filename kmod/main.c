@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading. No GPU is touched until a session starts, so any load order works. */
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+
+#include "claim.h"
+#include "device.h"
+#include "port.h"
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "hwcpc",
+	.fops = &hwcpc_fops,
+	.mode = 0600,
+};
+
+static int __init hwcpc_init(void)
+{
+	int err = hwcpc_port_init();
+
+	if (err)
+		return err;
+	err = hwcpc_claims_init();
+	if (err)
+		goto exit_port;
+	err = misc_register(&device);
+	if (err)
+		goto exit_claims;
+	return 0;
+
+exit_claims:
+	hwcpc_claims_exit();
+exit_port:
+	hwcpc_port_exit();
+	return err;
+}
+module_init(hwcpc_init);
+
+static void __exit hwcpc_exit(void)
+{
+	misc_deregister(&device);
+	hwcpc_claims_exit();
+	hwcpc_port_exit();
+}
+module_exit(hwcpc_exit);
+
+MODULE_DESCRIPTION("Samples GPU hardware counters into /dev/hwcpc");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/signal.h>
+#include <linux/vmalloc.h>
+
+#include "compat.h"
+#include "pages.h"
+
+/* A ring that does not fit is an error, and no reason to kill another program. */
+#define RING_GFP (GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring)
+{
+	unsigned int i, nr_data = ring->bytes >> PAGE_SHIFT;
+
+	pages->list = kvcalloc(1 + 2 * nr_data, sizeof(*pages->list), GFP_KERNEL_ACCOUNT);
+	if (!pages->list)
+		return -ENOMEM;
+	pages->nr_data = nr_data;
+	for (i = 0; i <= nr_data; i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		pages->list[i] = alloc_page(RING_GFP | __GFP_HIGHMEM);
+		if (!pages->list[i])
+			return -ENOMEM;
+		cond_resched();
+	}
+	memcpy(pages->list + 1 + nr_data, pages->list + 1, nr_data * sizeof(*pages->list));
+
+	pages->mapped = vmap(pages->list, 1 + 2 * nr_data, VM_MAP, PAGE_KERNEL);
+	if (!pages->mapped)
+		return -ENOMEM;
+	ring->control = pages->mapped;
+	ring->data = pages->mapped + PAGE_SIZE;
+	return 0;
+}
+
+void hwcpc_pages_free(struct hwcpc_pages *pages)
+{
+	unsigned int i;
+
+	vunmap(pages->mapped);
+	for (i = 0; pages->list && i <= pages->nr_data && pages->list[i]; i++) {
+		put_page(pages->list[i]);
+		cond_resched();
+	}
+	kvfree(pages->list);
+}
+
+int hwcpc_pages_mmap(const struct hwcpc_pages *pages, struct vm_area_struct *vma, char *message)
+{
+	bool control = !vma->vm_pgoff;
+	unsigned int i, count = control ? 1 : 2 * pages->nr_data;
+	int err = 0;
+
+	if (vma->vm_pgoff > 1 || vma_pages(vma) != count)
+		return hwcpc_refuse(message, EINVAL,
+				    "map one page at offset 0, or twice the ring one page in");
+	if (!(vma->vm_flags & VM_MAYSHARE))
+		return hwcpc_refuse(message, EINVAL, "the ring must be mapped shared");
+	if (!control && (vma->vm_flags & VM_WRITE))
+		return hwcpc_refuse(message, EPERM, "the ring's data is read-only");
+
+	hwcpc_vma_flags(vma, VM_DONTCOPY | VM_DONTDUMP | VM_DONTEXPAND, control ? 0 : VM_MAYWRITE);
+	for (i = 0; !err && i < count; i++) {
+		err = vm_insert_page(vma, vma->vm_start + i * PAGE_SIZE,
+				     pages->list[vma->vm_pgoff + i]);
+		cond_resched();
+	}
+	return err ? hwcpc_no_memory(message) : 0;
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A sampler as its owner sees it. */
+#include <linux/kthread.h>
+#include <linux/sched/task.h>
+#include <linux/uaccess.h>
+
+#include "thread.h"
+
+/* Long enough for any thread to end, but one whose dump is stuck. */
+#define CLOSE_WAIT_JIFFIES (HZ / 2)
+
+static void free_sampler(struct kref *ref)
+{
+	struct hwcpc_sampler *sampler = container_of(ref, struct hwcpc_sampler, ref);
+
+	if (sampler->thread)
+		put_task_struct(sampler->thread);
+	hwcpc_pages_free(&sampler->pages);
+	hwcpc_recorder_release(&sampler->recorder);
+	kvfree(sampler);
+}
+
+void hwcpc_sampler_put(struct hwcpc_sampler *sampler)
+{
+	kref_put(&sampler->ref, free_sampler);
+}
+
+static struct hwcpc_sampler *new_sampler(const struct hwcpc_config *config)
+{
+	struct hwcpc_sampler *sampler = kvzalloc(sizeof(*sampler), GFP_KERNEL_ACCOUNT);
+
+	if (!sampler)
+		return NULL;
+	kref_init(&sampler->ref);
+	init_waitqueue_head(&sampler->progress);
+	spin_lock_init(&sampler->lock);
+	sampler->config = *config;
+	return sampler;
+}
+
+void hwcpc_sampler_close(struct hwcpc_sampler *sampler)
+{
+	spin_lock(&sampler->lock);
+	sampler->readers = NULL;
+	spin_unlock(&sampler->lock);
+	if (sampler->thread) {
+		hwcpc_thread_ask(sampler, HWCPC_REQUEST_ABANDON);
+		/* Seeing the thread out lets the module be unloaded straight after a close. */
+		if (wait_event_timeout(sampler->progress, hwcpc_sampler_ended(sampler),
+				       CLOSE_WAIT_JIFFIES))
+			kthread_stop(sampler->thread);
+	}
+	hwcpc_sampler_put(sampler);
+}
+
+static int killed(char *message)
+{
+	return hwcpc_refuse(message, EINTR, "the caller was killed");
+}
+
+/* Waits for the thread to reach @phase, and gives its error if it failed first. */
+static int await(struct hwcpc_sampler *sampler, enum hwcpc_phase phase, char *message)
+{
+	if (wait_event_killable(sampler->progress, hwcpc_sampler_phase(sampler) >= phase))
+		return killed(message);
+	if (!hwcpc_sampler_ended(sampler) || sampler->began || !sampler->error)
+		return 0;
+	return hwcpc_refuse(message, -sampler->error, "%s", sampler->message);
+}
+
+int hwcpc_sampler_describe(struct hwcpc_gpu_info *gpu, char *message)
+{
+	struct hwcpc_sampler *sampler = new_sampler(&(struct hwcpc_config){ .gpu = gpu->index });
+	int err;
+
+	if (!sampler)
+		return hwcpc_no_memory(message);
+	sampler->only_describe = true;
+	err = hwcpc_thread_start(sampler, message) ?: await(sampler, HWCPC_PHASE_ENDED, message);
+	if (!err)
+		*gpu = sampler->gpu;
+	hwcpc_sampler_close(sampler);
+	return err;
+}
+
+static int start(struct hwcpc_sampler *sampler, char *message)
+{
+	const struct hwcpc_config *config = &sampler->config;
+	struct hwcpc_ring *ring = &sampler->recorder.ring;
+	int err;
+
+	if (copy_from_user(sampler->ids, u64_to_user_ptr(config->counters),
+			   config->nr_counters * sizeof(*sampler->ids)))
+		return hwcpc_refuse(message, EFAULT, "the list of counters cannot be read");
+	err = hwcpc_thread_start(sampler, message) ?: await(sampler, HWCPC_PHASE_ATTACHED, message);
+	if (err)
+		return err;
+
+	err = hwcpc_pages_alloc(&sampler->pages, ring);
+	if (err)
+		return hwcpc_refuse(message, -err, "no memory for a ring of %u bytes", ring->bytes);
+	hwcpc_thread_ask(sampler, HWCPC_REQUEST_BEGIN);
+	return await(sampler, HWCPC_PHASE_RUNNING, message);
+}
+
+int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *config,
+		       wait_queue_head_t *readers, char *message)
+{
+	struct hwcpc_sampler *sampler;
+	int err = hwcpc_config_check(config, message);
+
+	if (err)
+		return err;
+	sampler = new_sampler(config);
+	if (!sampler)
+		return hwcpc_no_memory(message);
+	sampler->readers = readers;
+	err = start(sampler, message);
+	if (err)
+		hwcpc_sampler_close(sampler);
+	else
+		*out = sampler;
+	return err;
+}
+
+static bool reached(struct hwcpc_sampler *sampler, const u64 *count, u64 ticket)
+{
+	bool result;
+
+	spin_lock(&sampler->lock);
+	result = *count >= ticket;
+	spin_unlock(&sampler->lock);
+	return result;
+}
+
+int hwcpc_sampler_sample(struct hwcpc_sampler *sampler, char *message)
+{
+	u64 ticket;
+
+	spin_lock(&sampler->lock);
+	ticket = ++sampler->tickets;
+	spin_unlock(&sampler->lock);
+	hwcpc_thread_ask(sampler, HWCPC_REQUEST_SAMPLE);
+	if (wait_event_killable(sampler->progress, reached(sampler, &sampler->served, ticket) ||
+						   hwcpc_sampler_ended(sampler)))
+		return killed(message);
+
+	if (reached(sampler, &sampler->stored, ticket))
+		return 0;
+	if (reached(sampler, &sampler->served, ticket))
+		return hwcpc_refuse(message, ENOSPC,
+				    "the ring is full: read it, and a later sample has these counts");
+	if (sampler->error)
+		return hwcpc_refuse(message, -sampler->error, "%s", sampler->message);
+	return hwcpc_refuse(message, EINVAL, "the session was stopped");
+}
+
+int hwcpc_sampler_stop(struct hwcpc_sampler *sampler)
+{
+	hwcpc_thread_ask(sampler, HWCPC_REQUEST_STOP);
+	return wait_event_interruptible(sampler->progress, hwcpc_sampler_ended(sampler));
+}
+
+void hwcpc_sampler_stats(struct hwcpc_sampler *sampler, struct hwcpc_stats *stats)
+{
+	spin_lock(&sampler->lock);
+	*stats = sampler->stats;
+	spin_unlock(&sampler->lock);
+}

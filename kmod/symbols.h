@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds a driver's functions by following its own calls. A search by name would not do: a kernel
+ * can hold two drivers with the same names, and need not have kprobes to search with.
+ */
+#ifndef HWCPC_SYMBOLS_H
+#define HWCPC_SYMBOLS_H
+
+#include <linux/types.h>
+
+struct hwcpc_symbol_search {
+	const struct module *owner;	/* NULL if the driver is built in */
+	const void *const *roots;	/* functions to start from; ends with NULL */
+	const char *const *through;	/* follow functions whose names hold any; ends with NULL */
+	const char *const *names;	/* functions to find; ends with NULL */
+	unsigned long *addresses;	/* out: one for each name */
+};
+
+/* Succeeds only if each name leads to one function, which can be called through a pointer. */
+int hwcpc_symbols_find(const struct hwcpc_symbol_search *search, char *message);
+
+#endif

@@ -16,53 +16,72 @@
 
 static const char *output;
 
+/* Setting a GPU up costs as much as ten lines, so the latest are kept for interleaved dumps. */
+#define KEPT_GPUS	16
+
+struct pipeline {
+	struct gpu gpu;
+	struct hwcpc_writer *writer;
+	struct hwcpc_decoder *decoder;
+};
+
 struct decoding {
 	FILE *input;
 	const char *name;
 	uint64_t line_number;
 	char line[MAX_LINE_BYTES + 1];
 	struct raw_dump dump;
-	/* These last until a line describes another GPU. */
-	struct gpu gpu;
-	struct hwcpc_writer *writer;
-	struct hwcpc_decoder *decoder;
+	struct pipeline pipelines[KEPT_GPUS];
+	size_t nr_opened;
 };
 
 #define fail_line(decoding, format, ...) \
 	fail("%s, line %" PRIu64 ": " format, (decoding)->name, (decoding)->line_number, __VA_ARGS__)
 
-static void forget_gpu(struct decoding *decoding)
+static void close_pipeline(struct pipeline *pipeline)
 {
-	hwcpc_decoder_close(decoding->decoder);
-	hwcpc_writer_close(decoding->writer);
-	decoding->decoder = NULL;
-	decoding->writer = NULL;
+	hwcpc_decoder_close(pipeline->decoder);
+	hwcpc_writer_close(pipeline->writer);
+	gpu_close(&pipeline->gpu);
+	*pipeline = (struct pipeline){ 0 };
 }
 
-static int change_gpu(struct decoding *decoding)
+static int open_pipeline(const struct decoding *decoding, struct pipeline *pipeline)
 {
 	const struct hwcpc_writer_options options = {
 		.size = sizeof(options),
 		.gpu = &decoding->dump.gpu,
 	};
 	const struct words everything = { 0 };
-	struct gpu *gpu = &decoding->gpu;
+	struct gpu *gpu = &pipeline->gpu;
 	struct hwcpc_reader *reader;
 	const void *preamble;
 	size_t bytes;
 	int status;
 
-	forget_gpu(decoding);
-	if (hwcpc_writer_open(&decoding->writer, &options))
+	if (hwcpc_writer_open(&pipeline->writer, &options))
 		return fail_line(decoding, "%s", hwcpc_error());
-	preamble = hwcpc_writer_take(decoding->writer, &bytes);
+	preamble = hwcpc_writer_take(pipeline->writer, &bytes);
 	if (hwcpc_reader_open_memory(&reader, preamble, bytes))
 		return fail_line(decoding, "%s", hwcpc_error());
 	status = gpu_open(gpu, options.gpu) || gpu_select(gpu, &everything, reader);
-	if (!status && hwcpc_decoder_open(&decoding->decoder, reader, gpu->selection, 0))
+	if (!status && hwcpc_decoder_open(&pipeline->decoder, reader, gpu->selection, 0))
 		status = fail_line(decoding, "%s", hwcpc_error());
 	hwcpc_reader_close(reader);
 	return status;
+}
+
+static struct pipeline *find_pipeline(struct decoding *decoding)
+{
+	const struct hwcpc_gpu_info *info = &decoding->dump.gpu;
+	struct pipeline *pipeline;
+
+	for (size_t i = 0; i < KEPT_GPUS; i++)
+		if (!memcmp(info, &decoding->pipelines[i].gpu.info, sizeof(*info)))
+			return &decoding->pipelines[i];
+	pipeline = &decoding->pipelines[decoding->nr_opened++ % KEPT_GPUS];
+	close_pipeline(pipeline);
+	return open_pipeline(decoding, pipeline) ? NULL : pipeline;
 }
 
 static void json_id(struct json *json, const cJSON *id)
@@ -87,6 +106,7 @@ static int decode_object(struct decoding *decoding, const cJSON *object)
 	struct hwcpc_raw_dump raw = { .size = sizeof(raw), .values = decoding->dump.values };
 	const cJSON *id = cJSON_GetObjectItem(object, "id");
 	struct raw_dump *dump = &decoding->dump;
+	struct pipeline *pipeline;
 	struct json json = { 0 };
 	struct hwcpc_span span;
 
@@ -95,20 +115,21 @@ static int decode_object(struct decoding *decoding, const cJSON *object)
 	if (id && !cJSON_IsString(id) && !cJSON_IsNull(id) &&
 	    !(cJSON_IsNumber(id) && fabs(id->valuedouble) < 1e15))
 		return fail_line(decoding, "%s", "\"id\" is not a string or a number below 10^15");
-	if (memcmp(&dump->gpu, &decoding->gpu.info, sizeof(dump->gpu)) && change_gpu(decoding))
+	pipeline = find_pipeline(decoding);
+	if (!pipeline)
 		return EXIT_FAILURE;
 
 	raw.duration_ns = dump->duration_ns;
-	if (hwcpc_writer_add(decoding->writer, &raw))
+	if (hwcpc_writer_add(pipeline->writer, &raw))
 		return fail_line(decoding, "%s", hwcpc_error());
-	span.data = hwcpc_writer_take(decoding->writer, &span.bytes);
-	if (hwcpc_decoder_decode(decoding->decoder, &span) < 0)
+	span.data = hwcpc_writer_take(pipeline->writer, &span.bytes);
+	if (hwcpc_decoder_decode(pipeline->decoder, &span) < 0)
 		return fail_line(decoding, "%s", hwcpc_error());
 
 	json_begin(&json, NULL, '{');
 	json_id(&json, id);
-	json_product(&json, &decoding->gpu);
-	json_row(&json, "values", hwcpc_decoder_batch(decoding->decoder));
+	json_product(&json, &pipeline->gpu);
+	json_row(&json, "values", hwcpc_decoder_batch(pipeline->decoder));
 	json_end(&json, '}');
 	return output_flush();
 }
@@ -181,7 +202,7 @@ static int decode_lines(struct decoding *decoding)
 			return fail("cannot read %s: %s", decoding->name, strerror(errno));
 		status = decode_line(decoding, length);
 	}
-	if (!status && !decoding->decoder)
+	if (!status && !decoding->nr_opened)
 		return fail("%s holds no dumps", decoding->name);
 	return status;
 }
@@ -201,8 +222,8 @@ static int run(char **operands)
 	status = output_open(output, fileno(input));
 	if (!status)
 		status = decode_lines(decoding);
-	forget_gpu(decoding);
-	gpu_close(&decoding->gpu);
+	for (size_t i = 0; i < KEPT_GPUS; i++)
+		close_pipeline(&decoding->pipelines[i]);
 	free(decoding);
 	fclose(input);
 	return status;

@@ -13,7 +13,7 @@ static char *with_ending(const char *path, const char *ending)
 {
 	char *name = must(malloc(strlen(path) + strlen(ending) + 1));
 
-	strcpy(stpcpy(name, path), ending);
+	sprintf(name, "%s%s", path, ending);
 	return name;
 }
 

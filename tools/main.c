@@ -32,8 +32,6 @@ static void print_usage(FILE *out)
 
 static int run(int argc, char **argv)
 {
-	static char help[] = "--help";
-
 	if (!argc) {
 		print_usage(stderr);
 		return EXIT_USAGE;
@@ -42,9 +40,9 @@ static int run(int argc, char **argv)
 		printf("hwcpc %s\n", hwcpc_version());
 		return 0;
 	}
-	if (!strcmp(argv[0], help) || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
 		if (argc > 1)
-			return run(2, (char *[]){ argv[1], help, NULL });
+			return run(2, (char *[]){ argv[1], "--help", NULL });
 		print_usage(stdout);
 		return 0;
 	}

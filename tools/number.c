@@ -130,7 +130,8 @@ char *number_real(char *out, double value)
 	digits = shortest_digits(value, &decimals);
 	length = digits >= (uint64_t)TEN_TO_8 * TEN_TO_8 ? 17 : 16;
 	if (decimals >= length) {
-		memcpy(out, "0.00000000000000", 16);
+		memset(out, '0', 16);
+		out[1] = '.';
 		end = number_integer(out + 2 + decimals - length, digits);
 	} else {
 		/* Writing the whole part over the digits leaves a place for the point. */

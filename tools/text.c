@@ -37,11 +37,21 @@ static bool is_unsafe(uint32_t code)
 	       (code >= 0x2066 && code <= 0x2069) || code == NOT_UTF8;
 }
 
+/* How much of @text needs no second look, which is nearly always all of it. */
+static size_t plain_bytes(const char *text)
+{
+	size_t count = 0;
+
+	while (text[count] > '"' && text[count] <= '~' && text[count] != '\\')
+		count++;
+	return count;
+}
+
 static void print_escaped(FILE *out, const char *text, bool json)
 {
 	const char *unwritten = text;
 
-	while (*text) {
+	while (*(text += plain_bytes(text))) {
 		const char *start = text;
 		uint32_t code = take_character(&text);
 

@@ -48,7 +48,7 @@ struct run {
 
 static const char usage[] =
 	"usage: hwcpc-bench sampling [OPTION]...\n"
-	"Measures hwcpc beside a periodic reader of " STOCK_NODE ": kinstr_prfcnt or, on a driver\n"
+	"Measures hwcpc beside kbase's own periodic reader: kinstr_prfcnt or, on a driver\n"
 	"that has none, vinstr. Run it as root.\n"
 	"\n"
 	"  --json            print an object\n"
@@ -242,7 +242,7 @@ static const char *hold_power(void)
 	atexit(stock_power_restore);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		sigaction(signals[i], &action, NULL);
-	if (!stock_power_set(policy))
+	if (!stock_power_set(&device, policy))
 		return policy;
 	if (errno != ENOENT || gpu_off)
 		err(1, "cannot set the GPU's power policy");

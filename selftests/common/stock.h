@@ -8,12 +8,13 @@
 #ifndef HWCPC_SELFTESTS_STOCK_H
 #define HWCPC_SELFTESTS_STOCK_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#define STOCK_NODE		"/dev/mali0"
-#define STOCK_SYSFS		"/sys/class/misc/mali0/device"
+/* kbase gives a GPU a new number each time it is bound. */
+#define STOCK_NODE		"/dev/mali[0-9]*"
 #define STOCK_MAX_BLOCKS	8
 
 /* A block type, as kinstr_prfcnt lists it. */
@@ -28,10 +29,12 @@ struct stock_block {
 
 struct stock_device {
 	int fd;
+	char sysfs[PATH_MAX];	/* the platform device's directory */
 	size_t nr_blocks;	/* 0 if the driver is too old for kinstr_prfcnt */
 	struct stock_block blocks[STOCK_MAX_BLOCKS];
 };
 
+/* Opens the first GPU. */
 int stock_device_open(struct stock_device *device);
 
 /*
@@ -42,7 +45,7 @@ size_t stock_inject_count(const struct stock_device *device);
 int stock_inject(const struct stock_device *device, const uint32_t *counts);
 
 /* Sets the power policy. Restoring the one from before is safe in a signal handler. */
-int stock_power_set(const char *policy);
+int stock_power_set(const struct stock_device *device, const char *policy);
 void stock_power_restore(void);
 
 /* A periodic reader with all counters on. */

@@ -2,7 +2,9 @@
 /* kbase's device node and its power policy. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -19,7 +21,6 @@
 
 #define MONITOR_ONLY		2
 #define MAX_ENUM_ITEMS		32
-#define POWER_POLICY		STOCK_SYSFS "/power_policy"
 
 struct enum_item {
 	uint16_t type;		/* 0 for a block, and for the end of the list */
@@ -28,7 +29,7 @@ struct enum_item {
 	struct stock_block block;
 };
 
-static char former_policy[32];
+static char former_policy[32], policy_path[PATH_MAX + sizeof("/power_policy")];
 
 static int list_blocks(struct stock_device *device)
 {
@@ -55,11 +56,25 @@ static int list_blocks(struct stock_device *device)
 	return 0;
 }
 
+static int open_first(char *sysfs)
+{
+	char link[PATH_MAX];
+	glob_t nodes;
+	int fd;
+
+	if (glob(STOCK_NODE, GLOB_NOCHECK, NULL, &nodes))
+		return -1;
+	snprintf(link, sizeof(link), "/sys/class/misc%s/device", strrchr(*nodes.gl_pathv, '/'));
+	fd = realpath(link, sysfs) ? open(*nodes.gl_pathv, O_RDWR | O_CLOEXEC) : -1;
+	globfree(&nodes);
+	return fd;
+}
+
 int stock_device_open(struct stock_device *device)
 {
 	uint32_t version = 0, flags = MONITOR_ONLY;
 
-	device->fd = open(STOCK_NODE, O_RDWR | O_CLOEXEC);
+	device->fd = open_first(device->sysfs);
 	if (device->fd < 0)
 		return -1;
 	if ((ioctl(device->fd, VERSION_CHECK_JM, &version) &&
@@ -93,7 +108,7 @@ int stock_inject(const struct stock_device *device, const uint32_t *counts)
 
 static int write_policy(const char *policy)
 {
-	int fd = open(POWER_POLICY, O_WRONLY | O_CLOEXEC);
+	int fd = open(policy_path, O_WRONLY | O_CLOEXEC);
 	ssize_t written;
 
 	if (fd < 0)
@@ -103,11 +118,13 @@ static int write_policy(const char *policy)
 	return written < 0 ? -1 : 0;
 }
 
-int stock_power_set(const char *policy)
+int stock_power_set(const struct stock_device *device, const char *policy)
 {
-	FILE *file = fopen(POWER_POLICY, "re");
 	char word[sizeof(former_policy)];
+	FILE *file;
 
+	snprintf(policy_path, sizeof(policy_path), "%s/power_policy", device->sysfs);
+	file = fopen(policy_path, "re");
 	if (!file)
 		return -1;
 	/* The file lists every policy, with the current one in brackets. */

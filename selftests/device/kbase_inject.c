@@ -4,7 +4,6 @@
  * is injected into it. Load one with selftests/vm --driver.
  */
 #include <fcntl.h>
-#include <limits.h>
 
 #include <hwcpc.h>
 #include <kselftest_harness.h>
@@ -30,7 +29,7 @@ static struct {
 	struct hwcpc_session *session;
 	struct hwcpc_reader *reader;
 	char former_direct, former_vinstr;
-	char sysfs_device[PATH_MAX], sysfs_driver[PATH_MAX];
+	int driver;	/* its directory in sysfs */
 	bool unbound;
 	uint64_t end_ns;
 	struct counts injected, seen;
@@ -61,13 +60,11 @@ static char swap_parameter(const char *path, char value)
 
 static void set_bound(bool bound)
 {
-	int driver = open(rig.sysfs_driver, O_DIRECTORY);
-	int fd = openat(driver, bound ? "bind" : "unbind", O_WRONLY);
+	int fd = openat(rig.driver, bound ? "bind" : "unbind", O_WRONLY);
 
-	ASSERT_LT(0, dprintf(fd, "%s", strrchr(rig.sysfs_device, '/') + 1));
+	ASSERT_LT(0, dprintf(fd, "%s", strrchr(rig.device.sysfs, '/') + 1));
 	rig.unbound = !bound;
 	close(fd);
-	close(driver);
 }
 
 /* The reason why these tests cannot run, or NULL. */
@@ -95,11 +92,11 @@ static void set_up(struct __test_metadata *test, bool vinstr, bool direct)
 	rig.direct = direct;
 	if (obstacle)
 		SKIP(return, "%s", obstacle);
-	ASSERT_NE(NULL, realpath(STOCK_SYSFS, rig.sysfs_device));
-	ASSERT_NE(NULL, realpath(STOCK_SYSFS "/driver", rig.sysfs_driver));
+	ASSERT_EQ(0, chdir(rig.device.sysfs));
+	rig.driver = open("driver", O_DIRECTORY);
 	rig.former_direct = swap_parameter(PARAMETERS "direct", "NY"[direct]);
 	rig.former_vinstr = swap_parameter(PARAMETERS "vinstr", "NY"[vinstr]);
-	ASSERT_EQ(0, stock_power_set("always_on"));
+	ASSERT_EQ(0, stock_power_set(&rig.device, "always_on"));
 }
 
 FIXTURE_SETUP(kbase)
@@ -297,8 +294,8 @@ TEST_F(kbase, unbind_ends_the_session_and_bind_allows_another)
 	rig.session = NULL;
 
 	set_bound(true);
-	ASSERT_EQ(0, stock_power_set("always_on"));
 	ASSERT_EQ(0, stock_device_open(&rig.device));
+	ASSERT_EQ(0, stock_power_set(&rig.device, "always_on"));
 	start(0);
 	inject(2000);
 	read_and_compare();

@@ -58,7 +58,7 @@ define kbuild
 endef
 
 module_sources := $(wildcard Kbuild kmod lib/source include)
-sim_sources := $(wildcard selftests/sim selftests/common include)
+sim_sources := selftests/sim
 
 # Changes when the kernel to build for does.
 kernel_id = $(realpath $(KDIR)) $(ARCH) $(CROSS_COMPILE) $(LLVM) \
@@ -70,7 +70,7 @@ $(MODULES)/kernel: FORCE
 $(MODULES)/hwcpc.ko: $(MODULES)/kernel $(shell find $(module_sources) /dev/null ! -type c)
 	$(call kbuild,$(module_sources),.)
 
-$(MODULES)/sim_kbase.ko: $(MODULES)/kernel $(shell find $(sim_sources) /dev/null ! -type c)
+$(MODULES)/sim_kbase.ko: $(MODULES)/kernel $(shell find $(sim_sources))
 	$(call kbuild,$(sim_sources),selftests/sim)
 
 ifneq ($(wildcard $(KDIR)/Makefile),)
@@ -85,8 +85,7 @@ module:
 endif
 
 # The module and the simulated drivers, for the scripts in selftests/.
-modules: $(if $(wildcard Kbuild),$(MODULES)/hwcpc.ko) \
-	$(if $(wildcard selftests/sim/Kbuild),$(MODULES)/sim_kbase.ko)
+modules: $(if $(wildcard Kbuild),$(MODULES)/hwcpc.ko) $(MODULES)/sim_kbase.ko
 
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -57,7 +57,7 @@ define kbuild
 	cp $(MODULES)/src/$(2)/*.ko $(MODULES)
 endef
 
-module_sources := $(wildcard Kbuild kmod lib/source include)
+module_sources := Kbuild kmod lib/source include
 sim_sources := selftests/sim
 
 # Changes when the kernel to build for does.
@@ -67,7 +67,7 @@ $(MODULES)/kernel: FORCE
 	@echo '$(kernel_id)' | cmp -s - $@ || \
 		{ rm -rf $(MODULES) && mkdir -p $(MODULES) && echo '$(kernel_id)' >$@; }
 
-$(MODULES)/hwcpc.ko: $(MODULES)/kernel $(shell find $(module_sources) /dev/null ! -type c)
+$(MODULES)/hwcpc.ko: $(MODULES)/kernel $(shell find $(module_sources))
 	$(call kbuild,$(module_sources),.)
 
 $(MODULES)/sim_kbase.ko: $(MODULES)/kernel $(shell find $(sim_sources))
@@ -85,7 +85,7 @@ module:
 endif
 
 # The module and the simulated drivers, for the scripts in selftests/.
-modules: $(if $(wildcard Kbuild),$(MODULES)/hwcpc.ko) $(MODULES)/sim_kbase.ko
+modules: $(MODULES)/hwcpc.ko $(MODULES)/sim_kbase.ko
 
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

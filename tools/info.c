@@ -62,8 +62,8 @@ static int describe_each(unsigned int first, unsigned int last, struct json *jso
 		if (!err && index > first && !options.json)
 			putchar('\n');
 		status |= err ? fail_library() : gpu_open(&gpu, &info) || describe(&gpu, json);
-		/* A GPU whose driver refuses does not hide the next one. */
-		if (err && err != -EPROTONOSUPPORT && err != -EOPNOTSUPP)
+		/* These hold for every index. A GPU whose driver refuses does not hide the next. */
+		if (err == -ENOENT || err == -EACCES || err == -ENODEV)
 			break;
 	}
 	gpu_close(&gpu);

@@ -40,7 +40,7 @@ static int significant_digits(const char *text)
 
 static void check_real(double value)
 {
-	char ours[NUMBER_BYTES], shorter[NUMBER_BYTES], *end;
+	char ours[NUMBER_BYTES], shorter[2 * DBL_MAX_10_EXP], *end;
 
 	*number_real(ours, value) = '\0';
 	if (strtod(ours, &end) != value || *end || end[-1] == '.')

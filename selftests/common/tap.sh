@@ -72,6 +72,7 @@ eventually() {
 }
 
 need_oracle() {
+	# shellcheck disable=SC2034
 	oracle=$(cd "$selftests/.." && cd "${HWCPC_ORACLE:-../shared/oracle/mali}" 2>/dev/null &&
 		pwd) || skip "no reference answers: HWCPC_ORACLE names their directory"
 }
@@ -101,5 +102,5 @@ run_tests() {
 		esac
 		rm -rf "$scratch/test"
 	done
-	exit $result
+	return $result
 }

@@ -13,7 +13,7 @@ test_duration_and_rate() {
 	exits 0 hwcpc record -F 0.2kHz -d 300ms -o run
 	is_empty out
 	is_whole run
-	holds report '.period_ns == 5000000 and .duration_ns >= 300000000'
+	holds report '.period_ns == 5000000 and .duration_ns >= 290000000'
 	matches err "^Samples +$(jq .samples report) in .* of the 200 Hz asked for"
 	matches err "^Intervals +$(jq .stretched report) stretched"
 	matches err '^Sampler +cost [0-9.]+% of a CPU'

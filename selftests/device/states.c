@@ -124,12 +124,15 @@ MALI_FIXTURE(blocks);
 MALI_BOTH_PATHS(blocks, csf, "release=r50 csgs=2", MALI_KINSTR, false);
 MALI_BOTH_PATHS(blocks, jm, "release=r46 csf=0", MALI_KINSTR, false);
 
-TEST_F(blocks, in_protected_mode_are_neither_idle_nor_off)
+TEST_F(blocks, in_protected_mode_never_pass_for_idle)
 {
 	struct sim_run *run = SIM_RUN(mali, .period_ns = 2 * SIM_MS);
+	/* A job manager's driver says only that they are off. */
+	bool told = run->stream.gpu->flags & HWCPC_GPU_CSF;
 
 	EXPECT_EQ(0u, flags_after(run, "work steady"));
-	EXPECT_EQ(HWCPC_SAMPLE_PROTECTED, flags_after(run, "protected on"));
+	EXPECT_EQ(told ? HWCPC_SAMPLE_PROTECTED : HWCPC_SAMPLE_OFF,
+		  flags_after(run, "protected on"));
 	EXPECT_EQ(0u, flags_after(run, "protected off"));
 	sim_run_stop(run);
 	sim_run_compare(run);

@@ -42,11 +42,9 @@ static u8 block_state(const struct sim_gpu *gpu, const struct sim_block *block)
 {
 	u8 state = STATE_NORMAL;
 
-	if (gpu->hw.off)
+	/* The job manager's driver stops counting for protected work, and calls that off. */
+	if (gpu->hw.off || (gpu->hw.protected && !gpu->shape.csf))
 		return STATE_OFF;
-	/* The job manager's driver turns counting off for protected work. */
-	if (gpu->hw.protected && !gpu->shape.csf)
-		return STATE_OFF | STATE_PROTECTED;
 	if (gpu->hw.protected)
 		state |= STATE_PROTECTED;
 	state |= block->present ? STATE_AVAILABLE : STATE_UNAVAILABLE;

@@ -77,6 +77,22 @@ TEST_F(state, a_session_whose_dumps_fail_still_stops)
 	EXPECT_TRUE(run->stream.samples[run->stream.nr_samples - 1]->flags & HWCPC_SAMPLE_UNKNOWN);
 }
 
+TEST_F(state, a_session_cannot_start_until_dumps_work_again)
+{
+	const struct hwcpc_session_options options = { .size = sizeof(options),
+						       .gpu = sim_index(mali) };
+	struct sim_run *run = SIM_RUN(mali, .period_ns = 0);
+	struct hwcpc_session *session;
+
+	flags_after(run, "fail");
+	ASSERT_EQ(-EIO, hwcpc_session_open(&session, &options));
+	EXPECT_TRUE(strstr(hwcpc_error(), "/dev/mali5"));
+	sim_command(mali, "reset");
+	run = SIM_RUN(mali, .period_ns = 0);
+	sim_run_work(run);
+	sim_run_finish(run);
+}
+
 TEST_F(state, a_late_dump_is_flagged_and_keeps_the_rate)
 {
 	struct sim_run *run = SIM_RUN(mali, .period_ns = SIM_MS);

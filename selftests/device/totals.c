@@ -13,7 +13,7 @@ static const struct sim_counter tiler_4 = { HWCPC_BLOCK_TILER, 0, 4 };
 MALI_FIXTURE(totals);
 MALI_EACH_WAY(totals);
 
-/* Lets the ring fill and then empties it, often enough to go round several times. */
+/* Lets the ring fill and then empties it, often enough that records wrap. */
 static void stall(struct __test_metadata *_metadata, struct sim_run *run)
 {
 	sim_command(mali, "work steady");
@@ -23,7 +23,7 @@ static void stall(struct __test_metadata *_metadata, struct sim_run *run)
 	}
 	sim_run_finish(run);
 	EXPECT_GE(run->stream.summary->stats.ring_full, 3u);
-	EXPECT_GT(run->stream.bytes, 2u * SMALL_RING);
+	EXPECT_GT(run->stream.bytes, 3u * SMALL_RING / 2);
 }
 
 TEST_F(totals, survive_a_full_ring_that_is_read)

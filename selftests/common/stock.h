@@ -30,6 +30,8 @@ struct stock_block {
 struct stock_device {
 	int fd;
 	char sysfs[PATH_MAX];	/* the platform device's directory */
+	uint64_t core_mask;
+	uint64_t l2_slices;
 	size_t nr_blocks;	/* 0 if the driver is too old for kinstr_prfcnt */
 	struct stock_block blocks[STOCK_MAX_BLOCKS];
 };

@@ -16,10 +16,13 @@
 #define VERSION_CHECK_JM	0xc0048000u
 #define VERSION_CHECK_CSF	0xc0048034u
 #define SET_FLAGS		0x40048001u
+#define GET_PROPERTIES		0x40108003u
 #define INJECT			0x40108020u
 #define ENUM_INFO		0xc0108038u
 
 #define MONITOR_ONLY		2
+#define PROPERTY_L2_SLICES	15
+#define PROPERTY_CORE_MASK	25
 #define MAX_ENUM_ITEMS		32
 
 struct enum_item {
@@ -30,6 +33,32 @@ struct enum_item {
 };
 
 static char former_policy[32], policy_path[PATH_MAX + sizeof("/power_policy")];
+
+/* Each property is a 32-bit key, whose low two bits give the size of the value after it. */
+static int read_topology(struct stock_device *device)
+{
+	char properties[4096];
+	struct {
+		uint64_t buffer;
+		uint32_t bytes, flags;
+	} request = { (uintptr_t)properties, sizeof(properties), 0 };
+	int bytes = ioctl(device->fd, GET_PROPERTIES, &request);
+
+	for (int at = 0; at < bytes;) {
+		uint64_t value = 0;
+		uint32_t key;
+
+		memcpy(&key, properties + at, sizeof(key));
+		at += sizeof(key);
+		memcpy(&value, properties + at, 1 << key % 4);
+		at += 1 << key % 4;
+		if (key / 4 == PROPERTY_L2_SLICES)
+			device->l2_slices = value;
+		else if (key / 4 == PROPERTY_CORE_MASK)
+			device->core_mask = value;
+	}
+	return bytes < 0 ? -1 : 0;
+}
 
 static int list_blocks(struct stock_device *device)
 {
@@ -79,7 +108,7 @@ int stock_device_open(struct stock_device *device)
 		return -1;
 	if ((ioctl(device->fd, VERSION_CHECK_JM, &version) &&
 	     ioctl(device->fd, VERSION_CHECK_CSF, &version)) ||
-	    ioctl(device->fd, SET_FLAGS, &flags) || list_blocks(device)) {
+	    ioctl(device->fd, SET_FLAGS, &flags) || read_topology(device) || list_blocks(device)) {
 		close(device->fd);
 		return -1;
 	}

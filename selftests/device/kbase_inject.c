@@ -106,6 +106,8 @@ FIXTURE_SETUP(kbase)
 
 FIXTURE_TEARDOWN(kbase)
 {
+	/* A failed assertion leaves this set, and the next would fail too. */
+	_metadata->trigger = 0;
 	hwcpc_session_close(rig.session);
 	swap_parameter(PARAMETERS "direct", rig.former_direct);
 	swap_parameter(PARAMETERS "vinstr", rig.former_vinstr);
@@ -136,18 +138,17 @@ static void sample_now(void)
 }
 
 /* The driver lists more instances than the GPU that it imitates has, and drops their counts. */
-static bool is_present(const struct hwcpc_gpu_info *gpu, uint32_t block, uint32_t instance)
+static bool is_present(uint32_t block, uint32_t instance)
 {
 	if (block == HWCPC_BLOCK_CORE)
-		return gpu->core_mask >> instance & 1;
-	return block != HWCPC_BLOCK_MEMORY || instance < gpu->l2_slices;
+		return rig.device.core_mask >> instance & 1;
+	return block != HWCPC_BLOCK_MEMORY || instance < rig.device.l2_slices;
 }
 
 /* Gives the counters the values from @first up, and takes a sample. */
 static void inject(uint32_t first)
 {
 	static uint32_t values[sizeof(struct counts) / sizeof(uint64_t)];
-	const struct hwcpc_gpu_info *gpu = hwcpc_reader_gpu(rig.reader);
 	const struct stock_block *block = rig.device.blocks;
 	uint32_t at = 0;
 
@@ -155,7 +156,7 @@ static void inject(uint32_t first)
 		for (uint32_t i = 0; i < block->instances; i++) {
 			for (int slot = HWCPC_MALI_HEADER_SLOTS; slot < block->values; slot++, at++) {
 				values[at] = first + at;
-				if (is_present(gpu, block->type, i))
+				if (is_present(block->type, i))
 					rig.injected.of[block->type][i][slot] += values[at];
 			}
 		}

@@ -5,6 +5,11 @@ hwcpc-y := $(addprefix kmod/, claim.o device.o kbase_direct.o main.o pages.o por
 hwcpc-y += $(addprefix lib/source/, interval.o kbase.o kbase_kinstr.o kbase_vinstr.o mali.o \
 	pack.o record.o recorder.o source.o)
 
+hwcpc-$(CONFIG_ARM64) += lib/source/pack_vector.o
+hwcpc-$(CONFIG_X86_64) += lib/source/pack_vector.o
+CFLAGS_REMOVE_lib/source/pack_vector.o += -mgeneral-regs-only
+CFLAGS_lib/source/pack_vector.o += $(if $(CONFIG_X86_64),-msse -msse2)
+
 ccflags-y += -I$(src)/include -I$(src)/lib
 # Kernels before 5.18 default to C89.
 ccflags-y += -std=gnu11 -Wno-declaration-after-statement

@@ -12,15 +12,41 @@
 #include <linux/version.h>
 #include <linux/workqueue.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 11, 0)
+#define KERNEL_BEFORE(major, minor) (KERNEL_VERSION(major, minor, 0) > LINUX_VERSION_CODE)
+
+/* From 6.19 arm64 lends its vector registers in another way, which has not been tested. */
+#if defined(CONFIG_X86_64)
+#include <asm/fpu/api.h>
+#define HWCPC_HAS_VECTORS	1
+#define hwcpc_vectors_begin()	kernel_fpu_begin()
+#define hwcpc_vectors_end()	kernel_fpu_end()
+#elif defined(CONFIG_ARM64) && KERNEL_BEFORE(6, 19)
+#include <asm/neon.h>
+#define HWCPC_HAS_VECTORS	cpu_has_neon()
+#define hwcpc_vectors_begin()	kernel_neon_begin()
+#define hwcpc_vectors_end()	kernel_neon_end()
+#else
+#define HWCPC_HAS_VECTORS	0
+#define hwcpc_vectors_begin()	((void)0)
+#define hwcpc_vectors_end()	((void)0)
+#endif
+
+/* Before 5.11 a page that is charged to a cgroup has a type, and then cannot be mapped. */
+#ifdef PG_kmemcg
+#define HWCPC_GFP_MAPPABLE	GFP_KERNEL
+#else
+#define HWCPC_GFP_MAPPABLE	GFP_KERNEL_ACCOUNT
+#endif
+
+#if KERNEL_BEFORE(5, 11)
 #define close_fd(fd) __close_fd(current->files, fd)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 17, 0)
+#if KERNEL_BEFORE(5, 17)
 #define module_put_and_kthread_exit(code) module_put_and_exit(code)
 #endif
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
+#if KERNEL_BEFORE(6, 13)
 #define hwcpc_import_namespace(name) MODULE_IMPORT_NS(name)
 #else
 #define hwcpc_import_namespace(name) MODULE_IMPORT_NS(#name)
@@ -30,7 +56,7 @@
 static inline void hwcpc_vma_flags(struct vm_area_struct *vma, unsigned long set,
 				   unsigned long clear)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#if KERNEL_BEFORE(6, 3)
 	vm_flags_t *flags = (vm_flags_t *)&vma->vm_flags;
 
 	*flags = (*flags | set) & ~clear;
@@ -42,11 +68,15 @@ static inline void hwcpc_vma_flags(struct vm_area_struct *vma, unsigned long set
 /* Drops a kernel thread's last reference to @file, and returns once it has been released. */
 static inline void hwcpc_fput_and_wait(struct file *file)
 {
-#if LINUX_VERSION_CODE < KERNEL_VERSION(5, 18, 0)
+#if KERNEL_BEFORE(5, 18)
+	static DEFINE_MUTEX(lock);
+
+	/* Another of our threads, or the kernel's worker, may take the file off the list first. */
+	mutex_lock(&lock);
 	fput(file);
 	flush_delayed_fput();
-	/* The worker may have taken the file first. */
 	flush_workqueue(system_wq);
+	mutex_unlock(&lock);
 #else
 	__fput_sync(file);
 #endif

@@ -6,7 +6,7 @@
 #include "pages.h"
 
 /* A ring that does not fit is an error, and no reason to kill another program. */
-#define RING_GFP (GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+#define RING_GFP (HWCPC_GFP_MAPPABLE | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring)
 {
@@ -66,5 +66,5 @@ int hwcpc_pages_mmap(const struct hwcpc_pages *pages, struct vm_area_struct *vma
 				     pages->list[vma->vm_pgoff + i]);
 		cond_resched();
 	}
-	return err ? hwcpc_no_memory(message) : 0;
+	return err ? hwcpc_refuse(message, -err, "cannot map the ring (error %d)", -err) : 0;
 }

@@ -15,7 +15,7 @@
 #define ENDING_REQUESTS \
 	(BIT(HWCPC_REQUEST_STOP) | BIT(HWCPC_REQUEST_REVOKE) | BIT(HWCPC_REQUEST_ABANDON))
 
-/* How often the thread's priority is reconsidered. */
+/* How often the thread reconsiders its priority, and shows its statistics. */
 #define REVIEW_NS (20 * HWCPC_MS)
 
 static bool vinstr;
@@ -80,6 +80,20 @@ static bool doze(struct hwcpc_sampler *sampler, ktime_t *deadline)
 	return try_to_freeze();
 }
 
+/* Returns the time at which the pause ended. */
+static u64 pause_until_due(struct hwcpc_sampler *sampler)
+{
+	ktime_t now = ktime_get(), deadline = ns_to_ktime(sampler->recorder.deadline_ns);
+
+	/* When behind, do not pay for a timer that has run out already. */
+	if (now >= deadline && !need_resched() && !freezing(current))
+		return ktime_to_ns(now);
+	cond_resched();
+	if (doze(sampler, &deadline))
+		hwcpc_recorder_resumed(&sampler->recorder);
+	return ktime_get_ns();
+}
+
 static int serve_tickets(struct hwcpc_sampler *sampler)
 {
 	u64 ticket;
@@ -109,34 +123,24 @@ static int sample_until_asked(struct hwcpc_sampler *sampler)
 {
 	struct hwcpc_recorder *recorder = &sampler->recorder;
 	struct hwcpc_stats *stats = &recorder->intervals.stats;
-	u64 now_ns, setup_ns = cpu_ns();
+	u64 now_ns = ktime_get_ns(), setup_ns = cpu_ns();
 	struct review review = {};
-	ktime_t deadline;
 	int err = 0;
 
 	while (!err && !(READ_ONCE(sampler->requests) & ENDING_REQUESTS)) {
 		stats->cpu_ns = cpu_ns() - setup_ns;
-		now_ns = ktime_get_ns();
+		if (now_ns >= recorder->deadline_ns)
+			err = hwcpc_recorder_tick(recorder, now_ns);
+		if (unlikely(recorder->wake || now_ns >= review.due_ns))
+			publish(sampler);
 		if (unlikely(now_ns >= review.due_ns))
 			review_priority(&review, recorder, now_ns);
-
-		if (now_ns >= recorder->deadline_ns) {
-			err = hwcpc_recorder_tick(recorder, now_ns);
-			publish(sampler);
-		}
 		if (unlikely(!err && test_bit(HWCPC_REQUEST_SAMPLE, &sampler->requests) &&
 			     test_and_clear_bit(HWCPC_REQUEST_SAMPLE, &sampler->requests)))
 			err = serve_tickets(sampler);
 
-		deadline = ns_to_ktime(recorder->deadline_ns);
-		/* Setting a timer that has run out already would cost a third of the top rate. */
-		if (ktime_get() >= deadline) {
-			cond_resched();
-			if (try_to_freeze())
-				hwcpc_recorder_resumed(recorder);
-		} else if (!err && doze(sampler, &deadline)) {
-			hwcpc_recorder_resumed(recorder);
-		}
+		if (!err)
+			now_ns = pause_until_due(sampler);
 	}
 	stats->cpu_ns = cpu_ns() - setup_ns;
 	return err;
@@ -180,14 +184,14 @@ static int record(struct hwcpc_sampler *sampler, struct hwcpc_source *source)
 	return hwcpc_recorder_end(recorder, dump, err ?: check_revoked(sampler));
 }
 
-static int use_source(struct hwcpc_sampler *sampler, int node)
+static int use_source(struct hwcpc_sampler *sampler, const struct hwcpc_node *node)
 {
 	struct hwcpc_source *source;
 	int err;
 
 	if (hwcpc_port_enter(&sampler->port))
 		return hwcpc_no_memory(sampler->message);
-	err = hwcpc_source_open(&source, &sampler->port, node, sampler->config.gpu,
+	err = hwcpc_source_open(&source, &sampler->port, node,
 				READ_ONCE(vinstr) ? HWCPC_SOURCE_VINSTR : 0, sampler->message);
 	if (err)
 		goto leave_port;
@@ -209,19 +213,19 @@ static void revoke(struct hwcpc_claim *claim)
 
 static int use_gpu(struct hwcpc_sampler *sampler)
 {
-	int err, node = hwcpc_source_find(sampler->config.gpu, sampler->message);
-	const char *path;
+	struct hwcpc_node node;
 	dev_t number;
+	int err;
 
-	if (node < 0)
-		return node;
-	path = hwcpc_nodes[node].path;
-	number = hwcpc_port_device_number(path);
+	err = hwcpc_source_find(&node, sampler->config.gpu, sampler->message);
+	if (err)
+		return err;
+	number = hwcpc_port_device_number(node.path);
 	if (!number || hwcpc_claim_take(&sampler->claim, number, revoke))
 		return hwcpc_refuse(sampler->message, ENODEV, "the driver of %s is being unbound",
-				    path);
+				    node.path);
 	sampler->port.claimed = number;
-	err = use_source(sampler, node);
+	err = use_source(sampler, &node);
 	hwcpc_claim_drop(&sampler->claim);
 	return err;
 }

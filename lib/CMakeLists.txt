@@ -20,7 +20,7 @@ endif()
 include(embed_db.cmake OPTIONAL)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(APPEND sources source/interval.c source/mali.c source/pack.c source/record.c)
+list(APPEND sources source/interval.c source/mali.c source/pack.c source/pack_vector.c source/record.c)
 add_library(hwcpc_objects OBJECT ${sources} ${db_sources} ${cjson_sources})
 set(public_includes ${PROJECT_SOURCE_DIR}/include/uapi ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(hwcpc_objects PRIVATE ${public_includes} .)

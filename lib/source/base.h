@@ -5,6 +5,7 @@
 
 #ifdef __KERNEL__
 
+#include <linux/atomic.h>
 #include <linux/bitops.h>
 #include <linux/errno.h>
 #include <linux/kernel.h>
@@ -14,6 +15,8 @@
 #include <linux/string.h>
 
 #include <uapi/linux/hwcpc.h>
+
+#include "../../kmod/compat.h"
 
 /* A fragmented phone has no two free pages in a row, so nothing may need them. */
 #define hwcpc_zalloc(bytes)	kvzalloc(bytes, GFP_KERNEL)
@@ -42,6 +45,14 @@ typedef __u64 u64;
 #define hwcpc_free(pointer)	free(pointer)
 #define hwcpc_page_bytes()	((size_t)sysconf(_SC_PAGESIZE))
 
+#define HWCPC_HAS_VECTORS	1
+#define hwcpc_vectors_begin()	((void)0)
+#define hwcpc_vectors_end()	((void)0)
+
+#define atomic_t		int
+#define atomic_read(pointer)	__atomic_load_n(pointer, __ATOMIC_RELAXED)
+#define atomic_add_return(step, pointer) __atomic_add_fetch(pointer, step, __ATOMIC_SEQ_CST)
+
 #define U32_MAX			0xffffffffu
 #define BIT_ULL(bit)		(1ull << (bit))
 #define ALIGN(value, to)	(((value) + (to) - 1) & ~(size_t)((to) - 1))
@@ -56,6 +67,7 @@ typedef __u64 u64;
 #ifndef __always_inline
 #define __always_inline		inline __attribute__((always_inline))
 #endif
+/* The barriers that the ring needs. */
 #define smp_load_acquire(pointer)		__atomic_load_n(pointer, __ATOMIC_ACQUIRE)
 #define smp_store_release(pointer, value)	__atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 

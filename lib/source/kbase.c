@@ -218,9 +218,8 @@ int hwcpc_kbase_open_reader(struct kbase_source *kbase, u32 command, void *arg)
 	return err ? hwcpc_kbase_refused(kbase, err, "a counter reader") : 0;
 }
 
-static int kbase_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)
+static int start_reader(struct kbase_source *kbase, const struct hwcpc_counter_id *ids, u32 count)
 {
-	struct kbase_source *kbase = to_kbase(source);
 	int err = kbase->kinstr ? hwcpc_kinstr_prepare(kbase, ids, count) :
 				  hwcpc_vinstr_prepare(kbase, ids, count);
 
@@ -231,15 +230,59 @@ static int kbase_start(struct hwcpc_source *source, const struct hwcpc_counter_i
 		return hwcpc_kbase_refused(kbase, err, "to map its samples");
 	kbase->sample = hwcpc_zalloc(kbase->sample_bytes);
 	if (!kbase->sample)
-		return hwcpc_no_memory(source->message);
+		return hwcpc_no_memory(kbase->source.message);
 	return kbase->kinstr ? hwcpc_kinstr_start(kbase) : hwcpc_vinstr_start(kbase);
+}
+
+/*
+ * kbase stops the counters for a moment whenever a reader comes or goes, and tells nobody. So each
+ * GPU has a count of our own changes: those under way in its low bits, those made above them.
+ */
+#define CHANGES_UNDER_WAY	0xff
+#define CHANGE_BEGINS		1
+#define CHANGE_ENDS		CHANGES_UNDER_WAY
+
+static int note_change(struct kbase_source *kbase, int step)
+{
+	static atomic_t changes[HWCPC_MAX_GPUS];
+
+	kbase->changes = &changes[kbase->source.gpu.index];
+	return atomic_add_return(step, kbase->changes);
+}
+
+void hwcpc_kbase_flag_changes(struct kbase_source *kbase, struct hwcpc_dump *dump)
+{
+	int changes = atomic_read(kbase->changes);
+
+	/* The stop may have come just before this dump's end, or just after it. */
+	if (changes != kbase->seen_changes)
+		kbase->suspect_dumps = 2;
+	kbase->seen_changes = changes & ~CHANGES_UNDER_WAY;
+	kbase->suspect_dumps--;
+	if (!(dump->flags & HWCPC_SAMPLE_IDLE))
+		dump->flags |= HWCPC_SAMPLE_RESET;
+}
+
+static int kbase_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)
+{
+	struct kbase_source *kbase = to_kbase(source);
+	int err;
+
+	note_change(kbase, CHANGE_BEGINS);
+	err = start_reader(kbase, ids, count);
+	kbase->seen_changes = note_change(kbase, CHANGE_ENDS) & ~CHANGES_UNDER_WAY;
+	return err;
 }
 
 static void kbase_close(struct hwcpc_source *source)
 {
 	struct kbase_source *kbase = to_kbase(source);
 
-	hwcpc_port_close(kbase->reader);
+	if (kbase->reader) {
+		note_change(kbase, CHANGE_BEGINS);
+		hwcpc_port_close(kbase->reader);
+		note_change(kbase, CHANGE_ENDS);
+	}
 	hwcpc_free(kbase->sample);
 	hwcpc_free(kbase->widened);
 }

@@ -14,7 +14,6 @@ struct kbase_release {
 };
 
 #define KBASE_R16	((struct kbase_release){ 13, 0 })	/* the virtualizer */
-#define KBASE_R26	((struct kbase_release){ 27, 0 })	/* cycle counts */
 #define KBASE_R31	((struct kbase_release){ 31, 4 })	/* vinstr maps part of a page */
 #define KBASE_R35	((struct kbase_release){ 33, 8 })	/* kinstr_prfcnt */
 #define KBASE_R42	((struct kbase_release){ 37, 17 })	/* and trustworthy */
@@ -27,6 +26,9 @@ struct kbase_source {
 	struct kbase_direct *direct;	/* the module's faster way to dump the reader */
 	bool kinstr;		/* else vinstr */
 	bool failed;		/* the last dump did */
+	atomic_t *changes;	/* the GPU's readers that came and went: see note_change() */
+	int seen_changes;
+	u8 suspect_dumps;	/* to come, that a change may have cut into */
 	u32 nr_groups;		/* core groups, if the dump is laid out by them */
 	u64 groups[KBASE_MAX_GROUPS];
 	u8 nr_instances[HWCPC_MALI_BLOCKS];	/* as kinstr_prfcnt lists them */
@@ -58,6 +60,8 @@ static inline bool kbase_since(const struct kbase_source *kbase, struct kbase_re
 	return ((u32)gpu->uapi_major << 16 | gpu->uapi_minor) >= wanted;
 }
 
+void hwcpc_kbase_flag_changes(struct kbase_source *kbase, struct hwcpc_dump *dump);
+
 /* Completes a dump whose end, values and states are set, or whose values are NULL. */
 static inline void kbase_finish_dump(struct kbase_source *kbase, struct hwcpc_dump *dump)
 {
@@ -75,6 +79,8 @@ static inline void kbase_finish_dump(struct kbase_source *kbase, struct hwcpc_du
 	if (hwcpc_mali_quiet(dump->values + (size_t)kbase->front_end * kbase->source.layout.stride,
 			     kbase->map.slots))
 		dump->flags |= HWCPC_SAMPLE_IDLE;
+	if (unlikely(kbase->suspect_dumps || atomic_read(kbase->changes) != kbase->seen_changes))
+		hwcpc_kbase_flag_changes(kbase, dump);
 }
 
 /* Says that the driver refused @what, and gives @err back. */

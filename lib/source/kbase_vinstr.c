@@ -126,9 +126,10 @@ int hwcpc_vinstr_start(struct kbase_source *kbase)
 	kbase->widened = hwcpc_zalloc(2 * (size_t)kbase->sample_bytes);
 	if (!kbase->widened)
 		return hwcpc_no_memory(kbase->source.message);
-	if (kbase_since(kbase, KBASE_R26) &&
+	/* Earlier releases forget the cycles from before a power-down. */
+	if (kbase_since(kbase, KBASE_R35) &&
 	    !hwcpc_port_ioctl(kbase->reader, VINSTR_GET_FEATURES, &features))
-		kbase->source.layout.nr_clocks = hweight64(features.clocks & 3);
+		kbase->source.layout.nr_clocks = features.clocks & 2 ? 2 : features.clocks & 1;
 	kbase->source.dump = vinstr_dump;
 	return 0;
 }

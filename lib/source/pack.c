@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/*
- * Vector registers cost the kernel more to borrow than they would save on a few hundred values,
- * so these are scalar loops, unrolled until the loop itself costs next to nothing.
- */
+/* The scalar loops, unrolled until the loop itself costs next to nothing. */
 #include "pack.h"
+
+/* Fewer values do not repay borrowing the vector registers. */
+#define FEWEST_FOR_VECTORS 120
 
 #define TIMES_2(step, at)	do { step(at); step((at) + 1); } while (0)
 #define TIMES_4(step, at)	do { TIMES_2(step, at); TIMES_2(step, (at) + 2); } while (0)
@@ -31,6 +31,7 @@ void hwcpc_packer_init(struct hwcpc_packer *packer, const struct hwcpc_layout *l
 
 	packer->nr_rows = 0;
 	packer->nr_values = 0;
+	packer->vector = HWCPC_HAS_VECTORS;
 	for (block = 0; block < layout->nr_blocks; block++) {
 		const struct hwcpc_layout_block *entry = &layout->blocks[block];
 		u32 count = entry->nr_countables;
@@ -45,8 +46,10 @@ void hwcpc_packer_init(struct hwcpc_packer *packer, const struct hwcpc_layout *l
 			row->count = count;
 			packer->nr_values += count;
 		}
+		packer->vector &= adjacent;
 		countables += count;
 	}
+	packer->vector &= packer->nr_values >= FEWEST_FOR_VECTORS;
 }
 
 u64 hwcpc_pack_narrow(const struct hwcpc_packer *packer, const u64 *values, u32 *out)
@@ -54,9 +57,20 @@ u64 hwcpc_pack_narrow(const struct hwcpc_packer *packer, const u64 *values, u32 
 	const struct hwcpc_pack_row *row = packer->rows, *end = row + packer->nr_rows;
 	u64 sum = 0, value;
 
+	if (HWCPC_HAS_VECTORS && packer->vector) {
+		hwcpc_vectors_begin();
+		sum = hwcpc_pack_vector(packer, values, out);
+		hwcpc_vectors_end();
+		return sum;
+	}
+
 /* The empty asm keeps the additions in order, or the compiler spills twenty values to add later. */
-#define STORE(i, from)	do { value = from; out[i] = value; sum += value; \
-			     __asm__("" : "+r"(sum)); } while (0)
+#define STORE(i, from)	do {		\
+	value = from;			\
+	out[i] = value;			\
+	sum += value;			\
+	__asm__("" : "+r"(sum));	\
+} while (0)
 #define COPY(i)		STORE(i, in[i])
 #define COPIED(n)	(in += (n), out += (n))
 #define PICK(i)		STORE(i, in[picks[i]])

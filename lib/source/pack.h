@@ -14,6 +14,7 @@ struct hwcpc_pack_row {
 struct hwcpc_packer {
 	u32 nr_rows;
 	u32 nr_values;
+	bool vector;		/* every row's values lie side by side, and there are many */
 	struct hwcpc_pack_row rows[HWCPC_MAX_ROWS];
 };
 
@@ -25,6 +26,9 @@ void hwcpc_packer_init(struct hwcpc_packer *packer, const struct hwcpc_layout *l
  * were zero, shows that all fitted if it fits itself, and is their share of the record's check.
  */
 u64 hwcpc_pack_narrow(const struct hwcpc_packer *packer, const u64 *values, u32 *out);
+
+/* The same for a packer that has @vector set, while the vector registers are borrowed. */
+u64 hwcpc_pack_vector(const struct hwcpc_packer *packer, const u64 *values, u32 *out);
 
 /* Cheaper than packing, when the answer is likely to be yes. */
 bool hwcpc_pack_is_zero(const struct hwcpc_packer *packer, const u64 *values);

@@ -4,6 +4,7 @@
 
 /* A 32-bit counter of a fast GPU fills in about a second. */
 #define DRAIN_NS		(500 * HWCPC_MS)
+#define SLOW_DUMP_NS		(100 * HWCPC_US)
 #define DEFAULT_LATENCY_NS	(100 * HWCPC_MS)
 #define DEFAULT_RING_NS		(2 * HWCPC_SECOND)
 #define DEFAULT_RING_LIMIT	(64u << 20)
@@ -56,6 +57,7 @@ int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *so
 
 	recorder->source = source;
 	recorder->period_ns = config->period_ns;
+	recorder->usual_ns = config->period_ns ? 2 * config->period_ns + SLOW_DUMP_NS : 0;
 	if (hwcpc_intervals_init(&recorder->intervals, &source->layout, config->period_ns))
 		return hwcpc_no_memory(source->message);
 
@@ -71,7 +73,7 @@ int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *so
 	recorder->watermark = config->watermark_bytes ?: bytes / 4;
 	if (recorder->watermark > bytes / 2)
 		recorder->watermark = bytes / 2;
-	recorder->latency_ns = config->latency_us * HWCPC_US ?: DEFAULT_LATENCY_NS;
+	recorder->latency_ns = config->latency_us ? config->latency_us * HWCPC_US : DEFAULT_LATENCY_NS;
 	return 0;
 }
 
@@ -86,7 +88,7 @@ static __always_inline int take_dump(struct hwcpc_recorder *recorder, struct hwc
 	u64 now_ns, last_ns = recorder->intervals.dumped_ns;
 	int err = recorder->source->dump(recorder->source, dump);
 
-	if (unlikely(err) || likely(dump->end_ns - last_ns - 1 < 2 * recorder->period_ns))
+	if (unlikely(err) || likely(dump->end_ns - last_ns - 1 < recorder->usual_ns))
 		return err;
 	now_ns = hwcpc_port_now_ns();
 	if (dump->end_ns <= last_ns || dump->end_ns > now_ns)

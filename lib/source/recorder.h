@@ -35,6 +35,7 @@ struct hwcpc_recorder {
 	u64 deadline_ns;	/* of the next hwcpc_recorder_tick(), on CLOCK_MONOTONIC */
 
 	u64 period_ns;
+	u64 usual_ns;		/* the end of a longer interval is checked against the clock */
 	u64 sample_due_ns;	/* on CLOCK_MONOTONIC */
 	u64 clocks_due_ns;
 	u64 ticked_ns;		/* where the last periodic dump ended */

@@ -3,25 +3,30 @@
 #include "port.h"
 #include "source.h"
 
-const struct hwcpc_node hwcpc_nodes[HWCPC_MAX_GPUS + 1] = {
-	{ "/dev/mali0", &hwcpc_kbase_driver },
-	{ "/dev/mali1", &hwcpc_kbase_driver },
-	{ "/dev/mali2", &hwcpc_kbase_driver },
-	{ "/dev/mali3", &hwcpc_kbase_driver },
-	{ "/dev/mali4", &hwcpc_kbase_driver },
-	{ "/dev/mali5", &hwcpc_kbase_driver },
-	{ "/dev/mali6", &hwcpc_kbase_driver },
-	{ "/dev/mali7", &hwcpc_kbase_driver },
+/* Device nodes that differ by a number. kbase takes a new one each time that it is bound. */
+static const struct node_family {
+	const char *stem;
+	u32 first, count;
+	const struct hwcpc_source_driver *driver;
+} families[] = {
+	{ "/dev/mali", 0, 256, &hwcpc_kbase_driver },
 };
 
-int hwcpc_source_find(u32 index, char *message)
+int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 {
-	u32 found = 0;
-	int node;
+	const struct node_family *family;
+	u32 i, found = 0;
 
-	for (node = 0; hwcpc_nodes[node].path; node++)
-		if (hwcpc_port_exists(hwcpc_nodes[node].path) && found++ == index)
-			return node;
+	node->index = index;
+	for (family = families; family < families + ARRAY_SIZE(families); family++) {
+		node->driver = family->driver;
+		for (i = 0; i < family->count && found < HWCPC_MAX_GPUS; i++) {
+			snprintf(node->path, sizeof(node->path), "%s%u", family->stem,
+				 family->first + i);
+			if (hwcpc_port_exists(node->path) && found++ == index)
+				return 0;
+		}
+	}
 	if (!found)
 		return hwcpc_refuse(message, ENODEV,
 				    "no GPU: there is no /dev/mali0; load the GPU's kbase driver");
@@ -29,10 +34,10 @@ int hwcpc_source_find(u32 index, char *message)
 			    index, found);
 }
 
-int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port, int node, u32 index,
-		      u32 options, char *message)
+int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
+		      const struct hwcpc_node *node, u32 options, char *message)
 {
-	const struct hwcpc_source_driver *driver = hwcpc_nodes[node].driver;
+	const struct hwcpc_source_driver *driver = node->driver;
 	struct hwcpc_source *source = hwcpc_zalloc(driver->bytes);
 	int err;
 
@@ -43,8 +48,8 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port, int no
 	source->message = message;
 	source->options = options;
 	source->path = HWCPC_PATH_IOCTL;
-	source->gpu.index = index;
-	snprintf(source->gpu.node, sizeof(source->gpu.node), "%s", hwcpc_nodes[node].path);
+	source->gpu.index = node->index;
+	snprintf(source->gpu.node, sizeof(source->gpu.node), "%s", node->path);
 
 	err = hwcpc_port_open(port, source->gpu.node, &source->device);
 	if (err)

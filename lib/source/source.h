@@ -63,22 +63,21 @@ struct hwcpc_source_driver {
 	void (*close)(struct hwcpc_source *source);
 };
 
-/* A device node at which a GPU may be. */
+/* The device node of a GPU. */
 struct hwcpc_node {
-	const char *path;
+	char path[32];
+	u32 index;
 	const struct hwcpc_source_driver *driver;
 };
 
-/* Ends with a NULL path. */
-extern const struct hwcpc_node hwcpc_nodes[HWCPC_MAX_GPUS + 1];
 extern const struct hwcpc_source_driver hwcpc_kbase_driver;
 
-/* Returns the position in hwcpc_nodes[] of this machine's GPU number @index. */
-int hwcpc_source_find(u32 index, char *message);
+/* Finds this machine's GPU number @index, and opens nothing. */
+int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);
 
 /* @port and @message outlive the source. */
-int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port, int node, u32 index,
-		      u32 options, char *message);
+int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port,
+		      const struct hwcpc_node *node, u32 options, char *message);
 void hwcpc_source_close(struct hwcpc_source *source);
 
 #endif

@@ -164,8 +164,8 @@ struct hwcpc_start_record {
 #define HWCPC_SAMPLE_SATURATED	(1u << 3)	/* a counter stuck at its highest value */
 #define HWCPC_SAMPLE_FAILED	(1u << 4)	/* a dump failed */
 #define HWCPC_SAMPLE_UNKNOWN	(1u << 5)	/* no dump succeeded: there are no values at all */
-#define HWCPC_SAMPLE_IDLE	(1u << 6)	/* not known to be off, and did no work */
-#define HWCPC_SAMPLE_OFF	(1u << 7)	/* powered off throughout */
+#define HWCPC_SAMPLE_IDLE	(1u << 6)	/* not known to be off, and counted no work */
+#define HWCPC_SAMPLE_OFF	(1u << 7)	/* the driver says that it was off throughout */
 #define HWCPC_SAMPLE_POWER_UNKNOWN (1u << 8)	/* the driver does not tell the power state */
 
 #define HWCPC_SAMPLE_INEXACT	(HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_PROTECTED | \
@@ -290,7 +290,7 @@ enum hwcpc_session_state {
 struct hwcpc_status {
 	__u32 state;		/* enum hwcpc_session_state */
 	__s32 error;		/* errno of this file's last refusal, or of its session's end */
-	struct hwcpc_stats stats;
+	struct hwcpc_stats stats;	/* may lack the last 20 ms of periodic samples */
 	char message[HWCPC_MESSAGE_BYTES];	/* the cause of @error and, if known, the fix */
 };
 

@@ -23,28 +23,34 @@ static void fail_multi_page_allocations(void)
 
 TEST_F_TIMEOUT(memory, a_4_mib_ring_opens_100_times_with_no_two_pages_together, 300)
 {
-	const struct hwcpc_session_options options = {
+	struct hwcpc_session_options options = {
 		.size = sizeof(options),
 		.gpu = sim_index(mali),
 		.ring_bytes = 4 << 20,
 	};
-	int opened = 0, usual_path = 0;
+	int opened = 0, usual_path = 0, large;
+	struct hwcpc_session *session;
 
 	if (access(FAULTS, F_OK))
 		SKIP(return, "this kernel lacks CONFIG_FAIL_PAGE_ALLOC");
+	sim_add(mali_other, "slots=128");
 	/* Paging this program in from the host takes large allocations too. */
 	ASSERT_EQ(0, mlockall(MCL_CURRENT));
 	fail_multi_page_allocations();
-	for (struct hwcpc_session *session; opened < 100; opened++) {
+	for (; opened < 100; opened++) {
 		if (hwcpc_session_open(&session, &options))
 			break;
 		usual_path += hwcpc_reader_start(hwcpc_session_reader(session))->path ==
 			      variant->setup.path;
 		hwcpc_session_close(session);
 	}
-	sim_write(FAULTS "probability", "0");
 	EXPECT_EQ(100, opened)
 		TH_LOG("%s", hwcpc_error());
+	/* kbase itself cannot serve a large GPU now, which shows that allocations do fail. */
+	options.gpu = sim_index(mali_other);
+	large = hwcpc_session_open(&session, &options);
+	sim_write(FAULTS "probability", "0");
+	EXPECT_EQ(-ENOMEM, large);
 	EXPECT_EQ(opened, usual_path);
 }
 

@@ -61,7 +61,7 @@ static void expect_no_gpu(struct __test_metadata *_metadata, int fd)
 	EXPECT_EQ(-1, read(fd, &byte, 1));
 	EXPECT_EQ(ENODEV, errno);
 	ASSERT_EQ(0, ioctl(fd, HWCPC_IOC_STATUS, &status));
-	EXPECT_TRUE(strstr(status.message, "no GPU"));
+	EXPECT_NE(NULL, strstr(status.message, "no GPU"));
 }
 
 TEST_F(loading, before_the_gpu_appears)

@@ -85,22 +85,22 @@ TEST_F(version, with_no_reader_is_refused_beside_those_supported)
 {
 	struct hwcpc_status status = refusal(_metadata, "release=alien");
 
-	EXPECT_TRUE(strstr(status.message, "3.7"));
-	EXPECT_TRUE(strstr(status.message, "11."));
-	EXPECT_TRUE(strstr(status.message, " 1."));
+	EXPECT_NE(NULL, strstr(status.message, "3.7"));
+	EXPECT_NE(NULL, strstr(status.message, "11."));
+	EXPECT_NE(NULL, strstr(status.message, " 1."));
 }
 
 TEST_F(version, that_is_not_told_is_refused)
 {
 	struct hwcpc_status status = refusal(_metadata, "release=mute");
 
-	EXPECT_TRUE(strstr(status.message, "/dev/mali5"));
+	EXPECT_NE(NULL, strstr(status.message, "/dev/mali5"));
 }
 
 TEST_F(version, that_is_unknown_is_named_as_the_reason)
 {
 	sim_add(mali, "release=future");
-	EXPECT_TRUE(strstr(SIM_RUN(mali, 0)->stream.start->reason, "1.90"));
+	EXPECT_NE(NULL, strstr(SIM_RUN(mali, 0)->stream.start->reason, "1.90"));
 }
 
 /* vinstr shows 64 slots of each block, but the raw buffer under it has all 128. */

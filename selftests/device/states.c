@@ -86,7 +86,7 @@ TEST_F(state, a_session_cannot_start_until_dumps_work_again)
 
 	flags_after(run, "fail");
 	ASSERT_EQ(-EIO, hwcpc_session_open(&session, &options));
-	EXPECT_TRUE(strstr(hwcpc_error(), "/dev/mali5"));
+	EXPECT_NE(NULL, strstr(hwcpc_error(), "/dev/mali5"));
 	sim_command(mali, "reset");
 	run = SIM_RUN(mali, .period_ns = 0);
 	sim_run_work(run);

@@ -67,7 +67,7 @@ TEST_F(gpu, is_described_as_its_driver_does)
 	EXPECT_EQ(1200000u, info.max_khz);
 	EXPECT_EQ(1, info.uapi_major);
 	EXPECT_EQ(38, info.uapi_minor);
-	EXPECT_TRUE(strstr(info.release, "r54p0"));
+	EXPECT_NE(NULL, strstr(info.release, "r54p0"));
 	EXPECT_EQ(0, memcmp(&info, SIM_RUN(mali, 0)->stream.gpu, sizeof(info)));
 }
 

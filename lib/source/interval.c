@@ -50,7 +50,7 @@ void hwcpc_intervals_hold(struct hwcpc_intervals *intervals, const struct hwcpc_
 }
 
 /* What the block states and the values say of a sample that has them. */
-static u32 state_flags(u32 flags, u8 state, bool zero)
+static __always_inline u32 state_flags(u32 flags, u8 state, bool zero)
 {
 	if (state & HWCPC_STATE_PROTECTED)
 		flags |= HWCPC_SAMPLE_PROTECTED;
@@ -66,10 +66,10 @@ static u32 state_flags(u32 flags, u8 state, bool zero)
 
 /*
  * Completes a sample whose values are in place and add up to @check, from a dump whose states, if
- * any, go by @positions or, without those, by row.
+ * any, go by position or @by_row.
  */
 static __always_inline size_t finish(struct hwcpc_intervals *intervals,
-				     const struct hwcpc_dump *dump, const u16 *positions,
+				     const struct hwcpc_dump *dump, bool by_row,
 				     struct hwcpc_sample_record *sample, u32 value_bytes, u32 check)
 {
 	const struct hwcpc_layout *layout = intervals->layout;
@@ -77,7 +77,7 @@ static __always_inline size_t finish(struct hwcpc_intervals *intervals,
 	u64 *cycles = (u64 *)(sample + 1);
 	u8 *end = (u8 *)(cycles + layout->nr_clocks) + values;
 	u8 any = dump->state, all = dump->state;
-	u32 flags = dump->flags, extras = 0, i;
+	u32 flags = dump->flags, extras = 0, nr_rows = layout->nr_rows, i;
 
 	for (i = 0; i < layout->nr_clocks; i++) {
 		cycles[i] = dump->cycles[i];
@@ -90,19 +90,17 @@ static __always_inline size_t finish(struct hwcpc_intervals *intervals,
 	if (dump->states) {
 		any = 0;
 		all = 0xff;
-		for (i = 0; i < layout->nr_rows; i++) {
-			u8 state = dump->states[positions ? positions[i] : i];
-
-			end[i] = state;
-			any |= state;
-			all &= state;
+		for (i = 0; i < nr_rows; i++) {
+			any |= dump->states[by_row ? i : layout->positions[i]];
+			all &= dump->states[by_row ? i : layout->positions[i]];
 		}
 	}
 	if (any != all) {
-		size_t padded = ALIGN(layout->nr_rows, 8);
+		size_t padded = ALIGN(nr_rows, 8);
 
-		for (i = layout->nr_rows; i < padded; i++)
-			end[i] = 0;
+		memset(end + padded - 8, 0, 8);
+		for (i = 0; i < nr_rows; i++)
+			end[i] = dump->states[by_row ? i : layout->positions[i]];
 		check += hwcpc_word_sum(end, padded);
 		end += padded;
 		extras = HWCPC_EXTRA_STATES;
@@ -166,7 +164,7 @@ static size_t emit_backlog(struct hwcpc_intervals *intervals, void *out)
 		memcpy(narrow, sums, count * sizeof(*sums));
 	for (i = 0; value_bytes == 4 && i < count; i++)
 		narrow[i] = sums[i];
-	bytes = finish(intervals, &dump, NULL, out, value_bytes,
+	bytes = finish(intervals, &dump, true, out, value_bytes,
 		       hwcpc_word_sum(narrow, (size_t)count * value_bytes));
 
 	memset(sums, 0, count * sizeof(*sums));
@@ -186,8 +184,7 @@ size_t hwcpc_intervals_emit(struct hwcpc_intervals *intervals, const struct hwcp
 			sum = hwcpc_pack_narrow(packer, dump->values, values_of(intervals, out));
 		if (likely(sum <= U32_MAX)) {
 			intervals->stats.dumps++;
-			return finish(intervals, dump, intervals->layout->positions, out,
-				      sum ? 4 : 0, sum);
+			return finish(intervals, dump, false, out, sum ? 4 : 0, sum);
 		}
 	}
 	if (dump)

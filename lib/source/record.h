@@ -17,6 +17,7 @@ static inline u32 hwcpc_word_sum(const void *data, size_t bytes)
 	const u32 *word = data;
 	u32 sum = 0;
 
+#pragma GCC unroll 10
 	for (; bytes; bytes -= sizeof(*word))
 		sum += *word++;
 	return sum;

@@ -316,6 +316,7 @@ TEST_F(kbase, a_forked_reader_outlives_an_unbind)
 		_exit(read(gate[0], &status, 1) || !hwcpc_session_sample(rig.session));
 	}
 	unbind();
+	set_bound(true);
 	/* The child's exit is then what releases the session. */
 	hwcpc_session_close(rig.session);
 	rig.session = NULL;

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Sessions start on a machine whose memory is fragmented. */
+/* Sessions start on a machine whose memory is fragmented, or is accounted to a cgroup. */
+#include <sys/mount.h>
+#include <sys/stat.h>
+
 #include <kselftest_harness.h>
 
 #include "sim_mali.h"
 
-#define FAULTS "/sys/kernel/debug/fail_page_alloc/"
+#define FAULTS	"/sys/kernel/debug/fail_page_alloc/"
+#define CGROUPS	"/run/cgroups"
 
 /* The GPU is so small that kbase's own buffers fit in a page each. */
 MALI_FIXTURE(memory);
@@ -52,6 +56,26 @@ TEST_F_TIMEOUT(memory, a_4_mib_ring_opens_100_times_with_no_two_pages_together, 
 	sim_write(FAULTS "probability", "0");
 	EXPECT_EQ(-ENOMEM, large);
 	EXPECT_EQ(opened, usual_path);
+}
+
+MALI_FIXTURE(cgroup);
+
+/* Linux before 5.11 cannot map a page that is charged to a cgroup other than the root. */
+TEST_F(cgroup, a_child_can_map_its_ring)
+{
+	struct sim_run *run;
+
+	mkdir(CGROUPS, 0700);
+	mount("cgroup2", CGROUPS, "cgroup2", 0, NULL);
+	if (sim_try_write(CGROUPS "/cgroup.subtree_control", "+memory"))
+		SKIP(return, "this kernel has no memory cgroups");
+	mkdir(CGROUPS "/child", 0700);
+	sim_write(CGROUPS "/child/cgroup.procs", "0");
+
+	sim_add(mali, "");
+	run = SIM_RUN(mali, .period_ns = 2 * SIM_MS);
+	sim_run_work(run);
+	sim_run_finish(run);
 }
 
 MALI_FIXTURE(vinstr);

@@ -185,6 +185,7 @@ TEST_F(machine, unbinding_may_race_with_sessions_that_start_and_close)
 			EXPECT_STRNE("", hwcpc_error());
 	}
 	pthread_join(thread, NULL);
+	mali_await_release(mali);
 	sim_run_finish(start_working());
 }
 
@@ -207,7 +208,8 @@ TEST_F(machine, suspend_stops_the_sampler_and_loses_nothing)
 
 	sim_run_fresh(run);
 	sim_run_finish(run);
-	sim_run_finish(on_demand);
+	sim_run_stop(on_demand);
+	sim_run_compare(on_demand);
 	for (size_t i = 0; i < run->stream.nr_samples; i++)
 		if (sim_sample_ns(run->stream.samples[i]) > longest_ns)
 			longest_ns = sim_sample_ns(run->stream.samples[i]);

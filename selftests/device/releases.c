@@ -11,9 +11,9 @@ MALI_VARIANT(release, r15_two_core_groups, "release=r15 csf=0 id=0x06200010 core
 MALI_BOTH_PATHS(release, r21_core_group, "release=r21 csf=0 id=0x07201000 cores=0x3 slices=1",
 		MALI_VINSTR, false);
 MALI_BOTH_PATHS(release, r21, "release=r21 csf=0 cores=0x7 slices=1", MALI_VINSTR, false);
-MALI_BOTH_PATHS(release, r32_jm, "release=r32 csf=0 cores=0x33 clocks=1", MALI_VINSTR, false);
+MALI_BOTH_PATHS(release, r32_jm, "release=r32 csf=0 cores=0x33", MALI_VINSTR, false);
 MALI_BOTH_PATHS(release, r32_csf, "release=r32", MALI_VINSTR, false);
-MALI_BOTH_PATHS(release, r38_jm, "release=r38 csf=0 slices=2", MALI_VINSTR, false);
+MALI_BOTH_PATHS(release, r38_jm, "release=r38 csf=0 slices=2 clocks=1", MALI_VINSTR, false);
 MALI_BOTH_PATHS(release, r38_128_slots, "release=r38 slots=128", MALI_KINSTR, false);
 MALI_BOTH_PATHS(release, r43_jm, "release=r43 csf=0 cores=0x5 clocks=0", MALI_KINSTR, false);
 MALI_BOTH_PATHS(release, r43_jm_vinstr, "release=r43 csf=0 cores=0x5", MALI_VINSTR, true);
@@ -46,8 +46,9 @@ TEST_F(release, mapping_is_exact_and_has_the_cycles)
 	struct sim_run *run = SIM_RUN(mali, .period_ns = 2 * SIM_MS);
 	const struct sim_stream *stream = &run->stream;
 	const char *settings = variant->setup.settings;
+	/* Releases before r35 lose cycles at a power-down, so theirs are left out. */
 	bool clockless = strstr(settings, "r15") || strstr(settings, "r21") ||
-			 strstr(settings, "clocks=0");
+			 strstr(settings, "r32") || strstr(settings, "clocks=0");
 
 	sim_run_work(run);
 	sim_run_finish(run);

@@ -71,12 +71,38 @@ TEST_F(totals, of_two_sessions_are_each_exact)
 	struct sim_run *fast = SIM_RUN(mali, .period_ns = SIM_MS);
 	struct sim_run *slow = SIM_RUN(mali, .period_ns = 3 * SIM_MS, .read_bytes = READ_BYTES);
 
+	/* One comes or goes only while the GPU is idle, when no count can be lost. */
+	sim_run_fresh(fast);
 	sim_run_work(fast);
 	sim_run_work(slow);
+	sim_command(mali, "work idle");
+	sim_run_fresh(slow);
 	sim_run_finish(fast);
 	sim_run_close(fast);
+	sim_run_fresh(slow);
 	sim_run_work(slow);
 	sim_run_finish(slow);
+}
+
+/* The real kbase stops counting for a moment whenever a reader opens or closes. */
+TEST_F(totals, are_flagged_where_another_session_comes_or_goes_during_work)
+{
+	struct sim_run *run = SIM_RUN(mali, .period_ns = 2 * SIM_MS), *other;
+	size_t flagged;
+
+	sim_command(mali, "work steady");
+	sim_run_fresh(run);
+	EXPECT_EQ(0u, sim_stream_count(&run->stream, HWCPC_SAMPLE_RESET));
+	other = SIM_RUN(mali, .period_ns = 0);
+	sim_run_fresh(run);
+	flagged = sim_stream_count(&run->stream, HWCPC_SAMPLE_RESET);
+	EXPECT_GT(flagged, 0u);
+	EXPECT_FALSE(sim_run_fresh(run)->flags & HWCPC_SAMPLE_RESET);
+
+	sim_run_close(other);
+	SIM_AWAIT(sim_stat(mali, "kinstr_readers") + sim_stat(mali, "vinstr_readers") == 1);
+	sim_run_fresh(run);
+	EXPECT_GT(sim_stream_count(&run->stream, HWCPC_SAMPLE_RESET), flagged);
 }
 
 TEST_F(totals, of_two_gpus_stay_apart)

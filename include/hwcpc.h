@@ -106,6 +106,13 @@ HWCPC_API const struct hwcpc_counter *hwcpc_view_counter(const struct hwcpc_view
 							 size_t index);
 
 /*
+ * Number @index of the portable counters that this GPU supports, as "GpuCycles", or NULL past the
+ * last. They answer to their names like any other. One that is a single hardware count is native.
+ */
+HWCPC_API const struct hwcpc_counter *hwcpc_view_portable(const struct hwcpc_view *view,
+							  size_t index);
+
+/*
  * The counter with this machine name, source name or position, as "core.17". Letter case and the
  * "Mali" prefix do not matter. NULL, with the nearest names, if there is none.
  */

@@ -173,6 +173,8 @@ int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,
 		/* A stream of nothing but unnamed slots shows them by position. */
 		if (i == view->nr_listed && has_native && view->design)
 			break;
+		if (i >= view->ends[HWCPC_PART_CATALOG] && i < view->ends[HWCPC_PART_RETIRED])
+			continue;
 		recorded = is_recorded(view, counter, reader);
 		if (recorded < 0) {
 			cut(selection, before);

@@ -18,6 +18,27 @@ size_t hwcpc_fold(char folded[HWCPC_MAX_NAME + 1], const char *text)
 	return length;
 }
 
+bool hwcpc_same_letters(const char *a, const char *b)
+{
+	for (; hwcpc_lower(*a) == hwcpc_lower(*b); a++, b++)
+		if (!*a)
+			return true;
+	return false;
+}
+
+bool hwcpc_contains(const char *text, const char *part)
+{
+	do {
+		size_t same = 0;
+
+		while (part[same] && hwcpc_lower(text[same]) == hwcpc_lower(part[same]))
+			same++;
+		if (!part[same])
+			return true;
+	} while (*text++);
+	return false;
+}
+
 const char *hwcpc_skip_prefix(const char *text, const char *prefix)
 {
 	const char *rest = text;

@@ -3,6 +3,7 @@
 #ifndef HWCPC_TEXT_H
 #define HWCPC_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The longest name of a GPU or a counter, and the longest glob. */
@@ -15,6 +16,10 @@ static inline char hwcpc_lower(char c)
 
 /* Copies @text in lower case, cut to HWCPC_MAX_NAME. Returns the copy's length. */
 size_t hwcpc_fold(char folded[HWCPC_MAX_NAME + 1], const char *text);
+
+/* These two ignore letter case. */
+bool hwcpc_same_letters(const char *a, const char *b);
+bool hwcpc_contains(const char *text, const char *part);
 
 /* What follows @prefix, which is in lower case, or all of @text if it begins otherwise. */
 const char *hwcpc_skip_prefix(const char *text, const char *prefix);

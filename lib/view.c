@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "equation.h"
 #include "error.h"
 #include "view.h"
 
@@ -132,9 +133,30 @@ static void name_unknown(struct hwcpc_view *view, const struct hwcpc_gpu_info *g
 	view->display_name = view->unknown_name;
 }
 
+/* Another name for a native counter is native too, so that its values stay exact. */
+static int settle_synonyms(struct hwcpc_view *view)
+{
+	struct hwcpc_term terms[HWCPC_MAX_TERMS];
+
+	for (size_t i = view->ends[HWCPC_PART_CATALOG]; i < view->ends[HWCPC_PART_RETIRED]; i++) {
+		struct hwcpc_counter *counter = &view->counters[i];
+		int nr_terms = hwcpc_equation_resolve(view, counter, terms);
+
+		if (nr_terms < 0)
+			return nr_terms;
+		if (nr_terms > 1 || terms[0].op != HWCPC_OP_NATIVE)
+			continue;
+		counter->equation = NULL;
+		counter->source_name = terms[0].native->source_name;
+		counter->id = terms[0].native->id;
+		counter->scale = terms[0].native->scale;
+	}
+	return 0;
+}
+
 /* @entry is NULL for an unknown GPU, and @gpu is NULL for a product that was asked for by name. */
-static int fill(struct hwcpc_view *view, const struct hwcpc_db *db,
-		const struct hwcpc_db_product *entry, const struct hwcpc_gpu_info *gpu)
+static int fill(struct hwcpc_view *view, const struct hwcpc_db_product *entry,
+		const struct hwcpc_gpu_info *gpu)
 {
 	unsigned int slots;
 	int err;
@@ -146,15 +168,17 @@ static int fill(struct hwcpc_view *view, const struct hwcpc_db *db,
 	/* The database's names describe the primary counter set alone. */
 	if (entry && !(gpu && gpu->counter_set)) {
 		view->design = &entry->design;
-		err = hwcpc_view_load(view, db, &entry->design);
+		err = hwcpc_view_load(view);
 		if (err)
 			return err;
 		if (gpu || !entry->design.inferred)
-			view->nr_listed = view->nr_counters;
+			view->nr_listed = view->ends[HWCPC_PART_CATALOG];
 	}
 	slots = gpu && gpu->block_slots ? gpu->block_slots : view->product->block_slots;
 	err = append_slots(view, slots);
-	return err ? err : hwcpc_view_index(view);
+	if (!err)
+		err = hwcpc_view_index(view);
+	return err ? err : settle_synonyms(view);
 }
 
 static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
@@ -168,7 +192,7 @@ static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
 		return hwcpc_fail(ENOMEM, "out of memory");
 	view->db = db;
 	view->display_name = display_name;
-	err = fill(view, db, entry, gpu);
+	err = fill(view, entry, gpu);
 	if (err) {
 		hwcpc_view_close(view);
 		return err;
@@ -242,4 +266,12 @@ const char *hwcpc_view_display_name(const struct hwcpc_view *view)
 const struct hwcpc_counter *hwcpc_view_counter(const struct hwcpc_view *view, size_t index)
 {
 	return index < view->nr_listed ? &view->counters[index] : NULL;
+}
+
+const struct hwcpc_counter *hwcpc_view_portable(const struct hwcpc_view *view, size_t index)
+{
+	size_t first = view->ends[HWCPC_PART_CATALOG];
+
+	return index < view->ends[HWCPC_PART_PORTABLE] - first ? &view->counters[first + index] :
+								 NULL;
 }

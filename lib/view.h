@@ -17,6 +17,13 @@ struct hwcpc_name {
 	enum hwcpc_name_kind kind;
 };
 
+enum hwcpc_part {
+	HWCPC_PART_CATALOG,
+	HWCPC_PART_PORTABLE,
+	HWCPC_PART_RETIRED,	/* names that the vendor has dropped */
+	HWCPC_NR_PARTS,
+};
+
 struct hwcpc_view {
 	const struct hwcpc_db *db;
 	const struct hwcpc_product *product;
@@ -28,6 +35,10 @@ struct hwcpc_view {
 	size_t nr_counters;
 	size_t nr_listed;
 	size_t capacity;
+	/* Where each part of @counters ends. Those named by position follow. */
+	size_t ends[HWCPC_NR_PARTS];
+	/* The portable counters that this GPU cannot give, each between commas. */
+	char unsupported[1024];
 
 	/* By kind, and then in the order of @counters. */
 	struct hwcpc_name *names;
@@ -49,9 +60,8 @@ int hwcpc_view_check_gpu(const struct hwcpc_view *view, const struct hwcpc_gpu_i
 /* Appends a counter, with the view's own copies of its strings. */
 int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *counter);
 
-/* Appends the counters that the database gives @design. */
-int hwcpc_view_load(struct hwcpc_view *view, const struct hwcpc_db *db,
-		    const struct hwcpc_design *design);
+/* Appends the counters that the database gives the view's design. */
+int hwcpc_view_load(struct hwcpc_view *view);
 
 /* Makes the table of names, once every counter is there. */
 int hwcpc_view_index(struct hwcpc_view *view);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads one design's counters from the database's files, of which one is in memory at a time. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +12,7 @@
 struct loader {
 	struct hwcpc_view *view;
 	const struct hwcpc_design *design;
+	enum hwcpc_part part;
 };
 
 /* What is known of a counter so far. A section or a group hands its own down to its members. */
@@ -96,14 +98,24 @@ static int parse_slot(struct hwcpc_counter_id *id, const char *text, unsigned in
 			  HWCPC_MALI_HEADER_SLOTS, slots - 1);
 }
 
+static void note_unsupported(struct hwcpc_view *view, const char *name)
+{
+	size_t used = strlen(view->unsupported);
+
+	snprintf(view->unsupported + used, sizeof(view->unsupported) - used, ",%s,", name);
+}
+
 static int add_counter(const struct loader *loader, struct draft *draft)
 {
 	const struct hwcpc_product *product = loader->view->product;
 	struct hwcpc_counter *counter = &draft->counter;
 	int trend, visibility, err;
 
-	if (!draft->slot && !counter->equation)
+	if (!draft->slot && !counter->equation) {
+		if (loader->part == HWCPC_PART_PORTABLE && counter->machine_name)
+			note_unsupported(loader->view, counter->machine_name);
 		return 0;
+	}
 	if (draft->slot && counter->equation)
 		return hwcpc_fail(EINVAL, "it has both a slot and an equation on %s",
 				  product->name);
@@ -177,16 +189,14 @@ static int load_node(const struct loader *loader, const cJSON *node, const struc
 	return 0;
 }
 
-int hwcpc_view_load(struct hwcpc_view *view, const struct hwcpc_db *db,
-		    const struct hwcpc_design *design)
+static int load_files(const struct loader *loader, const cJSON *files)
 {
 	static const struct draft defaults = {
 		.counter = { .stable_id = -1, .scale = 1 },
 		.trend = "none",
 		.visibility = "novice",
 	};
-	const cJSON *files = hwcpc_member(design->family, "files"), *file;
-	const struct loader loader = { view, design };
+	const cJSON *file;
 
 	cJSON_ArrayForEach(file, files) {
 		cJSON *json;
@@ -194,13 +204,28 @@ int hwcpc_view_load(struct hwcpc_view *view, const struct hwcpc_db *db,
 
 		if (!cJSON_IsString(file))
 			return hwcpc_fail(EINVAL, "the database's \"files\" must be strings");
-		err = hwcpc_db_parse(db, file->valuestring, &json);
+		err = hwcpc_db_parse(loader->view->db, file->valuestring, &json);
 		if (err)
 			return err;
-		err = load_node(&loader, json, &defaults);
+		err = load_node(loader, json, &defaults);
 		cJSON_Delete(json);
 		if (err)
 			return hwcpc_fail(-err, "%s: %s", file->valuestring, hwcpc_error());
+	}
+	return 0;
+}
+
+int hwcpc_view_load(struct hwcpc_view *view)
+{
+	static const char *const keys[HWCPC_NR_PARTS] = { "files", "portable", "retired" };
+
+	for (enum hwcpc_part part = 0; part < HWCPC_NR_PARTS; part++) {
+		const struct loader loader = { view, view->design, part };
+		int err = load_files(&loader, hwcpc_member(view->design->family, keys[part]));
+
+		if (err)
+			return err;
+		view->ends[part] = view->nr_counters;
 	}
 	return 0;
 }

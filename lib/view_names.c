@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Finds a view's counters by any of their names, in any letter case. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,14 +12,6 @@
 const char *hwcpc_name_key(const char *name)
 {
 	return hwcpc_skip_prefix(name, "mali");
-}
-
-static bool same_letters(const char *a, const char *b)
-{
-	for (; hwcpc_lower(*a) == hwcpc_lower(*b); a++, b++)
-		if (!*a)
-			return true;
-	return false;
 }
 
 /* The bucket that holds this name, or the empty one where it belongs. */
@@ -32,7 +25,7 @@ static const struct hwcpc_name **find_bucket(const struct hwcpc_view *view, cons
 	for (;; hash++) {
 		const struct hwcpc_name **bucket = &view->buckets[hash & (view->nr_buckets - 1)];
 
-		if (!*bucket || same_letters(hwcpc_name_key((*bucket)->text), key))
+		if (!*bucket || hwcpc_same_letters(hwcpc_name_key((*bucket)->text), key))
 			return bucket;
 	}
 }
@@ -83,6 +76,14 @@ int hwcpc_view_index(struct hwcpc_view *view)
 			 HWCPC_NAME_UNLISTED);
 }
 
+static bool is_unsupported(const struct hwcpc_view *view, const char *text)
+{
+	char item[HWCPC_MAX_NAME + 3];
+
+	snprintf(item, sizeof(item), ",%s,", text);
+	return hwcpc_contains(view->unsupported, item);
+}
+
 const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, const char *text)
 {
 	const struct hwcpc_name *name = *find_bucket(view, text);
@@ -90,6 +91,11 @@ const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, con
 
 	if (name)
 		return name;
+	if (is_unsupported(view, text)) {
+		hwcpc_set_error(ENOENT, "the portable counter %s is unsupported on %s", text,
+				view->display_name);
+		return NULL;
+	}
 	hwcpc_suggest_init(&suggest, hwcpc_name_key(text));
 	for (name = view->names; name < view->names + view->nr_names; name++)
 		hwcpc_suggest_offer(&suggest, name->text, hwcpc_name_key(name->text));

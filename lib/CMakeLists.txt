@@ -1,29 +1,26 @@
 # SPDX-License-Identifier: MIT
 
-add_library(hwcpc_cjson INTERFACE)
-if(HWCPC_CJSON_SOURCE)
-	configure_file(${HWCPC_CJSON_SOURCE}/cJSON.h cjson/cjson/cJSON.h COPYONLY)
-	target_include_directories(hwcpc_cjson SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/cjson)
-	set(cjson_sources ${HWCPC_CJSON_SOURCE}/cJSON.c)
-	set_source_files_properties(${cjson_sources} PROPERTIES COMPILE_OPTIONS -w)
+include(${PROJECT_SOURCE_DIR}/cmake/cjson.cmake)
+include(embed_db.cmake)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c source/*.c)
+# These need a userspace port.
+list(FILTER sources EXCLUDE REGEX "^source/(source|recorder|kbase)")
+if(HWCPC_SOURCES)
+	list(REMOVE_ITEM sources no_sources.c)
 else()
-	find_path(CJSON_INCLUDE_DIR cjson/cJSON.h)
-	find_library(CJSON_LIBRARY cjson)
-	if(NOT CJSON_INCLUDE_DIR OR NOT CJSON_LIBRARY)
-		message(FATAL_ERROR "cJSON is missing: install libcjson-dev, or set HWCPC_CJSON_SOURCE")
-	endif()
-	target_include_directories(hwcpc_cjson SYSTEM INTERFACE ${CJSON_INCLUDE_DIR})
-	target_link_libraries(hwcpc_cjson INTERFACE ${CJSON_LIBRARY})
+	list(FILTER sources EXCLUDE REGEX "^(session|port|source/(source|recorder))")
+endif()
+if(NOT HWCPC_SOURCES OR NOT HWCPC_MALI)
+	list(FILTER sources EXCLUDE REGEX "^source/(kbase|panfrost)")
+endif()
+if(NOT HWCPC_SOURCES OR NOT HWCPC_ADRENO)
+	list(FILTER sources EXCLUDE REGEX "^source/kgsl")
 endif()
 
-# Sets db_sources.
-include(embed_db.cmake OPTIONAL)
-
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(APPEND sources source/interval.c source/mali.c source/pack.c source/pack_vector.c source/record.c)
 add_library(hwcpc_objects OBJECT ${sources} ${db_sources} ${cjson_sources})
 set(public_includes ${PROJECT_SOURCE_DIR}/include/uapi ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(hwcpc_objects PRIVATE ${public_includes} .)
+target_include_directories(hwcpc_objects BEFORE PRIVATE ${public_includes} .)
 target_compile_definitions(hwcpc_objects PRIVATE HWCPC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hwcpc_objects PRIVATE hwcpc_cjson)
 # Records are built, and summed as words, in place: the kernel's aliasing rules apply.
@@ -31,16 +28,24 @@ target_compile_options(hwcpc_objects PRIVATE -fno-strict-aliasing)
 set_target_properties(hwcpc_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 
 add_library(hwcpc SHARED $<TARGET_OBJECTS:hwcpc_objects>)
-add_library(hwcpc_static STATIC $<TARGET_OBJECTS:hwcpc_objects>)
 set_target_properties(hwcpc PROPERTIES VERSION ${PROJECT_VERSION}
 		      SOVERSION ${PROJECT_VERSION_MAJOR})
+if(NOT APPLE)
+	set(version_script ${CMAKE_CURRENT_SOURCE_DIR}/libhwcpc.map)
+	target_link_options(hwcpc PRIVATE LINKER:--version-script=${version_script})
+	set_target_properties(hwcpc PROPERTIES LINK_DEPENDS ${version_script})
+endif()
+
+add_library(hwcpc_static STATIC $<TARGET_OBJECTS:hwcpc_objects>)
 set_target_properties(hwcpc_static PROPERTIES OUTPUT_NAME hwcpc)
+
 foreach(library hwcpc hwcpc_static)
-	target_include_directories(${library} INTERFACE ${public_includes})
-	target_link_libraries(${library} PRIVATE hwcpc_cjson m)
+	add_library(hwcpc::${library} ALIAS ${library})
+	target_include_directories(${library} INTERFACE "$<BUILD_INTERFACE:${public_includes}>")
+	target_link_libraries(${library} PRIVATE ${cjson_library} m -pthread)
 endforeach()
 
-install(TARGETS hwcpc hwcpc_static)
-install(FILES ${PROJECT_SOURCE_DIR}/include/hwcpc.h TYPE INCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/include/uapi/linux/hwcpc.h
-	DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/linux)
+# A parent project builds only the one that it uses.
+if(NOT top_level AND NOT HWCPC_INSTALL)
+	set_target_properties(hwcpc hwcpc_static hwcpc_objects PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

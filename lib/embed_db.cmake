@@ -6,13 +6,18 @@ get_filename_component(db_dir ${CMAKE_CURRENT_LIST_DIR}/../db ABSOLUTE)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
 	file(GLOB db_files CONFIGURE_DEPENDS ${db_dir}/*.json)
+	if(NOT HWCPC_MALI)
+		list(FILTER db_files EXCLUDE REGEX "/mali[^/]*$")
+	endif()
+	if(NOT HWCPC_ADRENO)
+		list(FILTER db_files EXCLUDE REGEX "/adreno[^/]*$")
+	endif()
 	set(db_sources ${CMAKE_CURRENT_BINARY_DIR}/db_builtin.c)
 	add_custom_command(OUTPUT ${db_sources}
 		COMMAND ${CMAKE_COMMAND} "-Ddb_files=${db_files}" -Doutput=${db_sources}
 			-P ${CMAKE_CURRENT_LIST_FILE}
 		DEPENDS ${db_files} ${CMAKE_CURRENT_LIST_FILE}
 		COMMENT "Embedding the counter database" VERBATIM)
-	install(FILES ${db_dir}/LICENSE TYPE DOC RENAME LICENSE.database)
 	return()
 endif()
 

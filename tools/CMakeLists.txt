@@ -4,7 +4,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(hwcpc_command ${sources})
 set_target_properties(hwcpc_command PROPERTIES OUTPUT_NAME hwcpc)
 target_link_libraries(hwcpc_command PRIVATE hwcpc_static hwcpc_cjson m)
-install(TARGETS hwcpc_command)
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
 foreach(source ${examples})

@@ -129,3 +129,20 @@ unpack() {
 		rm "$deb"
 	done
 }
+
+# Unpacks the upstream files of a Debian source package into the current directory.
+unpack_source() {
+	# shellcheck disable=SC2016
+	local line='deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)'
+	local options=(-o Dir::State="$PWD/apt" -o Dir::Cache="$PWD/apt" -o Dir::Etc::SourceParts=-
+		-o Dir::Etc::SourceList="$PWD/apt/sources.list")
+
+	locked "$cache/apt" update_lists
+	mkdir -p apt/lists/partial
+	private_apt apt-get indextargets --format "$line" 'Origin: Debian' 'Created-By: Packages' |
+		sort -u >apt/sources.list
+	quietly private_apt apt-get "${options[@]}" update
+	quietly private_apt apt-get "${options[@]}" source --download-only "$1"
+	tar -xf "$1"_*.orig.tar.?z --strip-components=1
+	rm -r apt "$1"_*
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* JSON that people wrote. Errors begin with its name and, where there is one, the place. */
+#ifndef HWCPC_JSON_H
+#define HWCPC_JSON_H
+
+#include <cjson/cJSON.h>
+
+/* @text has a NUL after its @bytes, and may begin with a byte order mark. */
+int hwcpc_json_parse(cJSON **json, const char *name, const char *text, size_t bytes);
+
+/* Reads a file or a pipe. EFBIG if it has more than @limit bytes. */
+int hwcpc_json_read(cJSON **json, const char *path, size_t limit);
+
+#endif

@@ -273,6 +273,13 @@ struct hwcpc_session_options {
 /* Describes this machine's GPU number @index. ENODEV past the last. */
 HWCPC_API int hwcpc_gpu_query(unsigned int index, struct hwcpc_gpu_info *gpu);
 
+/* Gives every number that the driver of that GPU tells about it. */
+HWCPC_API int hwcpc_gpu_query_properties(unsigned int index,
+					 struct hwcpc_gpu_properties *properties);
+
+/* The name of a property of an enum hwcpc_driver, as "raw_gpu_id"; NULL if it is not known. */
+HWCPC_API const char *hwcpc_property_name(uint32_t driver, uint32_t id);
+
 /* Starts sampling. Closing the session ends it, with no last sample. */
 HWCPC_API int hwcpc_session_open(struct hwcpc_session **session,
 				 const struct hwcpc_session_options *options);

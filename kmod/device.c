@@ -189,19 +189,27 @@ static int hwcpc_mmap(struct file *file, struct vm_area_struct *vma)
 	return keep_refusal(session, err, message);
 }
 
-static noinline int ioctl_gpu_info(void __user *arg, char *message)
+/* Both descriptions of a GPU begin with its index. */
+static int ioctl_describe(unsigned int command, u32 __user *arg, char *message)
 {
-	struct hwcpc_gpu_info gpu;
-	int err;
+	size_t bytes = _IOC_SIZE(command);
+	struct hwcpc_sampler *sampler;
+	int err, zero = check_zeroed_user(arg + 1, bytes - sizeof(*arg));
+	u32 index;
 
-	if (copy_from_user(&gpu, arg, sizeof(gpu)))
+	if (zero < 0 || get_user(index, arg))
 		return bad_address(message);
-	if (memchr_inv((u8 *)&gpu + sizeof(gpu.index), 0, sizeof(gpu) - sizeof(gpu.index)))
+	if (!zero)
 		return hwcpc_refuse(message, EINVAL, "a field other than the index is not zero");
-	err = hwcpc_sampler_describe(&gpu, message);
+	err = hwcpc_sampler_describe(&sampler, index, message);
 	if (err)
 		return err;
-	return copy_to_user(arg, &gpu, sizeof(gpu)) ? bad_address(message) : 0;
+	if (command == HWCPC_IOC_GPU_INFO ?
+	    copy_to_user(arg, &sampler->gpu, sizeof(sampler->gpu)) :
+	    copy_to_user(arg, &sampler->properties, sizeof(sampler->properties)))
+		err = bad_address(message);
+	hwcpc_sampler_close(sampler);
+	return err;
 }
 
 static noinline int ioctl_start(struct session *session, void __user *arg, char *message)
@@ -254,7 +262,8 @@ static long hwcpc_ioctl(struct file *file, unsigned int command, unsigned long a
 	message[0] = '\0';
 	switch (command) {
 	case HWCPC_IOC_GPU_INFO:
-		err = ioctl_gpu_info(arg, message);
+	case HWCPC_IOC_GPU_PROPERTIES:
+		err = ioctl_describe(command, arg, message);
 		break;
 	case HWCPC_IOC_START:
 		err = ioctl_start(session, arg, message);

@@ -68,18 +68,19 @@ static int await(struct hwcpc_sampler *sampler, enum hwcpc_phase phase, char *me
 	return hwcpc_refuse(message, -sampler->error, "%s", sampler->message);
 }
 
-int hwcpc_sampler_describe(struct hwcpc_gpu_info *gpu, char *message)
+int hwcpc_sampler_describe(struct hwcpc_sampler **out, u32 index, char *message)
 {
-	struct hwcpc_sampler *sampler = new_sampler(&(struct hwcpc_config){ .gpu = gpu->index });
+	struct hwcpc_sampler *sampler = new_sampler(&(struct hwcpc_config){ .gpu = index });
 	int err;
 
 	if (!sampler)
 		return hwcpc_no_memory(message);
 	sampler->only_describe = true;
 	err = hwcpc_thread_start(sampler, message) ?: await(sampler, HWCPC_PHASE_ENDED, message);
-	if (!err)
-		*gpu = sampler->gpu;
-	hwcpc_sampler_close(sampler);
+	if (err)
+		hwcpc_sampler_close(sampler);
+	else
+		*out = sampler;
 	return err;
 }
 
@@ -148,11 +149,10 @@ int hwcpc_sampler_sample(struct hwcpc_sampler *sampler, char *message)
 	if (reached(sampler, &sampler->stored, ticket))
 		return 0;
 	if (reached(sampler, &sampler->served, ticket))
-		return hwcpc_refuse(message, ENOSPC,
-				    "the ring is full: read it, and a later sample has these counts");
+		return hwcpc_refuse(message, ENOSPC, HWCPC_RING_FULL);
 	if (sampler->error)
 		return hwcpc_refuse(message, -sampler->error, "%s", sampler->message);
-	return hwcpc_refuse(message, EINVAL, "the session was stopped");
+	return hwcpc_refuse(message, EINVAL, HWCPC_STOPPED);
 }
 
 int hwcpc_sampler_stop(struct hwcpc_sampler *sampler)

@@ -41,6 +41,7 @@ struct hwcpc_sampler {
 	int error;
 	char message[HWCPC_MESSAGE_BYTES];
 	struct hwcpc_gpu_info gpu;
+	struct hwcpc_gpu_properties properties;
 	struct hwcpc_claim claim;
 	struct hwcpc_port port;
 	struct hwcpc_pages pages;
@@ -50,7 +51,9 @@ struct hwcpc_sampler {
 };
 
 /* Those that fail put the cause in @message. */
-int hwcpc_sampler_describe(struct hwcpc_gpu_info *gpu, char *message);
+
+/* Opens a sampler that has ended already, and holds only the description of GPU number @index. */
+int hwcpc_sampler_describe(struct hwcpc_sampler **sampler, u32 index, char *message);
 /* @readers is woken when there are records to read, until the sampler is closed. */
 int hwcpc_sampler_open(struct hwcpc_sampler **sampler, const struct hwcpc_config *config,
 		       wait_queue_head_t *readers, char *message);

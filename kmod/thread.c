@@ -160,7 +160,7 @@ static int record(struct hwcpc_sampler *sampler, struct hwcpc_source *source)
 	bool dump;
 	int err;
 
-	err = source->driver->start(source, sampler->ids, sampler->config.nr_counters);
+	err = hwcpc_source_start(source, sampler->ids, sampler->config.nr_counters);
 	if (err)
 		return err;
 	hwcpc_kbase_direct_attach(source);
@@ -196,6 +196,7 @@ static int use_source(struct hwcpc_sampler *sampler, const struct hwcpc_node *no
 	if (err)
 		goto leave_port;
 	sampler->gpu = source->gpu;
+	sampler->properties = source->properties;
 	if (!sampler->only_describe)
 		err = record(sampler, source);
 

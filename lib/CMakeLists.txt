@@ -4,8 +4,6 @@ include(${PROJECT_SOURCE_DIR}/cmake/cjson.cmake)
 include(embed_db.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c source/*.c)
-# These need a userspace port.
-list(FILTER sources EXCLUDE REGEX "^source/(source|recorder|kbase)")
 if(HWCPC_SOURCES)
 	list(REMOVE_ITEM sources no_sources.c)
 else()

@@ -17,6 +17,11 @@ int hwcpc_gpu_query(unsigned int index, struct hwcpc_gpu_info *gpu)
 	return refuse();
 }
 
+int hwcpc_gpu_query_properties(unsigned int index, struct hwcpc_gpu_properties *properties)
+{
+	return refuse();
+}
+
 int hwcpc_session_open(struct hwcpc_session **session, const struct hwcpc_session_options *options)
 {
 	return refuse();

@@ -154,6 +154,8 @@ int hwcpc_reader_read(struct hwcpc_reader *reader, struct hwcpc_span *span, int6
 	/* Pairs with the kernel's acquire of the tail, before it overwrites the last span. */
 	if (mapped)
 		__atomic_store_n(&reader->ring.control->tail, ring_tail(reader), __ATOMIC_RELEASE);
+	if (reader->ring.released)
+		reader->ring.released(&reader->ring);
 	for (;;) {
 		int ret = hwcpc_stream_take(stream, &reader->input, reader->span_bytes, span);
 

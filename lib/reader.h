@@ -10,6 +10,9 @@ struct hwcpc_ring_map {
 	struct hwcpc_ring_control *control;
 	const unsigned char *data;	/* the ring, two times over */
 	uint32_t bytes;
+	/* Called, unless it is NULL, after the reader has moved the tail. */
+	void (*released)(const struct hwcpc_ring_map *ring);
+	struct hwcpc_session *owner;
 };
 
 /* Reads a live session. @preamble is copied; @ring stays the caller's and outlives the reader. */

@@ -1,75 +1,51 @@
 // SPDX-License-Identifier: MIT
-/* Sessions on /dev/hwcpc. */
+/* Sessions, whichever backend samples for them. */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
+#include <strings.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <hwcpc.h>
-
 #include "error.h"
 #include "note.h"
-#include "reader.h"
 #include "selection.h"
+#include "session.h"
 
-#define DEVICE "/dev/hwcpc"
-
-struct hwcpc_session {
-	struct hwcpc_ring_map ring;
-	struct hwcpc_reader *reader;
-};
-
-static int open_device(void)
+/* NULL if the environment asks for a mode that there is not. */
+static const struct hwcpc_backend *choose_backend(void)
 {
-	int fd = open(DEVICE, O_RDWR | O_CLOEXEC);
+	const char *mode = getenv("HWCPC_MODE");
 
-	if (fd >= 0)
-		return fd;
-	if (errno == ENOENT || errno == ENXIO || errno == ENODEV)
-		return hwcpc_fail(ENOENT, "no " DEVICE ": load the module with 'sudo insmod hwcpc.ko'");
-	if (errno == EACCES || errno == EPERM)
-		return hwcpc_fail(EACCES, "no permission to open " DEVICE ": run this as root");
-	return hwcpc_fail(errno, "cannot open " DEVICE ": %s", strerror(errno));
-}
-
-/* Makes an ioctl and, if it is refused, asks the module why. */
-static int command(int fd, unsigned int request, void *arg)
-{
-	struct hwcpc_status status;
-	int error;
-
-	if (!ioctl(fd, request, arg))
-		return 0;
-	error = errno;
-	if (!ioctl(fd, HWCPC_IOC_STATUS, &status) && status.error == error)
-		return hwcpc_fail(error, "%s", status.message);
-	return hwcpc_fail(error, DEVICE ": %s", strerror(error));
+	if (!mode || !*mode)
+		return access(HWCPC_DEVICE, F_OK) ? &hwcpc_local_backend : &hwcpc_module_backend;
+	if (!strcasecmp(mode, "self-attach"))
+		return &hwcpc_module_backend;
+	if (!strcasecmp(mode, "no-module"))
+		return &hwcpc_local_backend;
+	hwcpc_set_error(EINVAL, "HWCPC_MODE is '%s', not 'self-attach' or 'no-module'", mode);
+	return NULL;
 }
 
 int hwcpc_gpu_query(unsigned int index, struct hwcpc_gpu_info *gpu)
 {
-	int err, fd = open_device();
+	const struct hwcpc_backend *backend = choose_backend();
 
-	if (fd < 0)
-		return fd;
-	*gpu = (struct hwcpc_gpu_info){ .index = index };
-	err = command(fd, HWCPC_IOC_GPU_INFO, gpu);
-	close(fd);
-	return err;
+	return backend ? backend->describe(index, gpu, NULL) : -EINVAL;
 }
 
-static int start(int fd, const struct hwcpc_session_options *options, struct hwcpc_config *config)
+int hwcpc_gpu_query_properties(unsigned int index, struct hwcpc_gpu_properties *properties)
 {
-	struct hwcpc_counter_id ids[HWCPC_MAX_COUNTERS];
-	uint64_t latency_us = options->latency_ns / 1000 + !!(options->latency_ns % 1000);
-	int count = options->selection ? hwcpc_selection_natives(options->selection, ids) : 0;
+	const struct hwcpc_backend *backend = choose_backend();
 
-	if (count < 0)
-		return count;
-	*config = (struct hwcpc_config){
+	return backend ? backend->describe(index, NULL, properties) : -EINVAL;
+}
+
+static int start(struct hwcpc_session *session, const struct hwcpc_session_options *options,
+		 const struct hwcpc_counter_id *ids, int count)
+{
+	uint64_t latency_us = options->latency_ns / 1000 + !!(options->latency_ns % 1000);
+	struct hwcpc_config config = {
 		.gpu = options->gpu,
 		.period_ns = options->period_ns,
 		.counters = count ? (uintptr_t)ids : 0,
@@ -77,65 +53,44 @@ static int start(int fd, const struct hwcpc_session_options *options, struct hwc
 		.ring_bytes = options->ring_bytes,
 		.latency_us = latency_us < UINT32_MAX ? latency_us : UINT32_MAX,
 	};
-	return command(fd, HWCPC_IOC_START, config);
+
+	return session->backend->start(session, &config);
 }
 
-static int map_ring(struct hwcpc_ring_map *ring, uint32_t bytes)
+static int open_reader(struct hwcpc_session *session, const struct hwcpc_selection *selection)
 {
-	size_t page = sysconf(_SC_PAGESIZE);
-	void *map;
+	size_t bytes = session->preamble_bytes;
+	void *noted = hwcpc_note_selection(session->preamble, &bytes, selection);
+	int err = noted ? hwcpc_reader_open_ring(&session->reader, &session->ring, noted, bytes) :
+			  hwcpc_negative(errno);
 
-	map = mmap(NULL, page, PROT_READ | PROT_WRITE, MAP_SHARED, ring->fd, 0);
-	if (map != MAP_FAILED) {
-		ring->control = map;
-		map = mmap(NULL, 2 * (size_t)bytes, PROT_READ, MAP_SHARED, ring->fd,
-			   ring->control->data_offset);
-	}
-	if (map == MAP_FAILED)
-		return hwcpc_fail(errno, "cannot map the ring: %s", strerror(errno));
-	ring->data = map;
-	ring->bytes = bytes;
-	return 0;
-}
-
-static int open_reader(struct hwcpc_session *session, size_t bytes,
-		       const struct hwcpc_selection *selection)
-{
-	void *noted = NULL, *preamble = malloc(bytes);
-	int err;
-
-	if (!preamble || read(session->ring.fd, preamble, bytes) != (ssize_t)bytes) {
-		err = hwcpc_fail(errno, "cannot read the preamble: %s", strerror(errno));
-	} else {
-		noted = hwcpc_note_selection(preamble, &bytes, selection);
-		err = noted ? hwcpc_reader_open_ring(&session->reader, &session->ring, noted, bytes) :
-			      hwcpc_negative(errno);
-	}
 	free(noted);
-	free(preamble);
 	return err;
 }
 
 int hwcpc_session_open(struct hwcpc_session **out, const struct hwcpc_session_options *given)
 {
+	const struct hwcpc_backend *backend = choose_backend();
+	struct hwcpc_counter_id ids[HWCPC_MAX_COUNTERS];
 	struct hwcpc_session_options options;
 	struct hwcpc_session *session;
-	struct hwcpc_config config;
-	int err;
+	int err, count;
 
-	err = hwcpc_copy_options(&options, sizeof(options), given);
+	err = backend ? hwcpc_copy_options(&options, sizeof(options), given) : -EINVAL;
 	if (err)
 		return err;
-	session = calloc(1, sizeof(*session));
+	count = options.selection ? hwcpc_selection_natives(options.selection, ids) : 0;
+	if (count < 0)
+		return count;
+	session = calloc(1, backend->bytes);
 	if (!session)
 		return hwcpc_fail(ENOMEM, "out of memory");
+	session->backend = backend;
+	session->ring.fd = -1;
 
-	session->ring.fd = open_device();
-	err = session->ring.fd < 0 ? session->ring.fd : start(session->ring.fd, &options, &config);
+	err = start(session, &options, ids, count);
 	if (!err)
-		err = map_ring(&session->ring, config.ring_bytes);
-	if (!err)
-		err = open_reader(session, config.preamble_bytes, options.selection);
+		err = open_reader(session, options.selection);
 	if (err) {
 		hwcpc_session_close(session);
 		errno = -err;
@@ -150,12 +105,15 @@ void hwcpc_session_close(struct hwcpc_session *session)
 	if (!session)
 		return;
 	hwcpc_reader_close(session->reader);
+	if (session->backend->close)
+		session->backend->close(session);
 	if (session->ring.data)
 		munmap((void *)session->ring.data, 2 * (size_t)session->ring.bytes);
 	if (session->ring.control)
 		munmap(session->ring.control, sysconf(_SC_PAGESIZE));
 	if (session->ring.fd >= 0)
 		close(session->ring.fd);
+	free(session->preamble);
 	free(session);
 }
 
@@ -166,20 +124,15 @@ struct hwcpc_reader *hwcpc_session_reader(struct hwcpc_session *session)
 
 int hwcpc_session_sample(struct hwcpc_session *session)
 {
-	return command(session->ring.fd, HWCPC_IOC_SAMPLE, NULL);
+	return session->backend->sample(session);
 }
 
 int hwcpc_session_stop(struct hwcpc_session *session)
 {
-	return command(session->ring.fd, HWCPC_IOC_STOP, NULL);
+	return session->backend->stop(session);
 }
 
 int hwcpc_session_stats(struct hwcpc_session *session, struct hwcpc_stats *stats)
 {
-	struct hwcpc_status status;
-	int err = command(session->ring.fd, HWCPC_IOC_STATUS, &status);
-
-	if (!err)
-		*stats = status.stats;
-	return err;
+	return session->backend->stats(session, stats);
 }

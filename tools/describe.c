@@ -42,7 +42,12 @@ static const char *path_name(uint32_t path)
 
 static const char *mode_name(uint32_t mode)
 {
-	return mode == HWCPC_MODE_SELF_ATTACH ? "self-attach" : NULL;
+	static const char *const names[] = {
+		[HWCPC_MODE_SELF_ATTACH] = "self-attach",
+		[HWCPC_MODE_NO_MODULE] = "no-module",
+	};
+
+	return mode < sizeof(names) / sizeof(*names) ? names[mode] : NULL;
 }
 
 static const char *or_unknown(const char *text)

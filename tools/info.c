@@ -9,8 +9,36 @@
 
 static struct {
 	const char *gpu;
-	bool json;
+	bool json, raw;
 } options;
+
+static int print_properties(const struct hwcpc_gpu_info *info, struct json *json)
+{
+	static struct hwcpc_gpu_properties all;
+
+	if (hwcpc_gpu_query_properties(info->index, &all))
+		return fail_library();
+	if (options.json)
+		json_begin(json, "properties", '[');
+	for (uint32_t i = 0; i < all.count; i++) {
+		const char *name = hwcpc_property_name(info->driver, all.list[i].id);
+		unsigned long long value = all.list[i].value;
+
+		if (!options.json) {
+			printf("  %3u %-36s %#llx (%llu)\n", all.list[i].id, name ?: "unknown", value,
+			       value);
+			continue;
+		}
+		json_begin(json, NULL, '{');
+		json_integer(json, "id", all.list[i].id);
+		json_text(json, "name", name);
+		json_hex(json, "value", value);
+		json_end(json, '}');
+	}
+	if (options.json)
+		json_end(json, ']');
+	return 0;
+}
 
 /* Only a session can tell which path passes its checks. */
 static int describe(const struct gpu *gpu, struct json *json)
@@ -23,6 +51,7 @@ static int describe(const struct gpu *gpu, struct json *json)
 	const struct hwcpc_start_record none = { 0 }, *start = &none;
 	struct hwcpc_session *session = NULL;
 	const char *error = NULL;
+	int status = 0;
 
 	if (hwcpc_session_open(&session, &probe))
 		error = hwcpc_error();
@@ -34,7 +63,6 @@ static int describe(const struct gpu *gpu, struct json *json)
 		json_gpu(json, gpu);
 		json_method(json, start);
 		json_text(json, "error", error);
-		json_end(json, '}');
 	} else {
 		print_field(stdout, "Index", "%u", gpu->info.index);
 		print_gpu(stdout, gpu);
@@ -45,7 +73,13 @@ static int describe(const struct gpu *gpu, struct json *json)
 	}
 	hwcpc_session_close(session);
 	fflush(stdout);
-	return error ? fail("GPU %u cannot be sampled: %s", gpu->info.index, error) : 0;
+	if (error)
+		status = fail("GPU %u cannot be sampled: %s", gpu->info.index, error);
+	if (options.raw)
+		status |= print_properties(&gpu->info, json);
+	if (options.json)
+		json_end(json, '}');
+	return status;
 }
 
 static int describe_each(unsigned int first, unsigned int last, struct json *json)
@@ -63,7 +97,7 @@ static int describe_each(unsigned int first, unsigned int last, struct json *jso
 			putchar('\n');
 		status |= err ? fail_library() : gpu_open(&gpu, &info) || describe(&gpu, json);
 		/* These hold for every index. A GPU whose driver refuses does not hide the next. */
-		if (err == -ENOENT || err == -EACCES || err == -ENODEV)
+		if (err == -ENOENT || err == -EACCES || err == -ENODEV || err == -EINVAL)
 			break;
 	}
 	gpu_close(&gpu);
@@ -97,6 +131,7 @@ const struct command info_command = {
 	.summary = "Describe this machine's GPUs, and how each is sampled",
 	.options = (const struct command_option[]){
 		{ "gpu", 0, "INDEX", "only this GPU", .value = &options.gpu },
+		{ "raw", 0, NULL, "also every property that the driver gives", .given = &options.raw },
 		OPTION_JSON(&options.json),
 		{ 0 }
 	},

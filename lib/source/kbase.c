@@ -30,6 +30,11 @@ struct kbase_buffer {
 	u32 zero;
 };
 
+static struct kbase_buffer scratch_buffer(const struct kbase_source *kbase)
+{
+	return (struct kbase_buffer){ hwcpc_port_scratch(kbase->source.port), HWCPC_SCRATCH_BYTES, 0 };
+}
+
 int hwcpc_kbase_refused(struct kbase_source *kbase, int err, const char *what)
 {
 	const struct hwcpc_gpu_info *gpu = &kbase->source.gpu;
@@ -68,6 +73,7 @@ static void take_property(struct kbase_source *kbase, u32 property, u64 value)
 {
 	struct hwcpc_gpu_info *gpu = &kbase->source.gpu;
 
+	hwcpc_source_add_property(&kbase->source, property, value);
 	switch (property) {
 	case PROPERTY_MAX_KHZ:
 		gpu->max_khz = value;
@@ -109,7 +115,7 @@ static void take_property(struct kbase_source *kbase, u32 property, u64 value)
 /* A property is a 32-bit key, whose two low bits give the size of the value that follows. */
 static int read_properties(struct kbase_source *kbase)
 {
-	struct kbase_buffer buffer = { hwcpc_port_scratch(kbase->source.port), HWCPC_SCRATCH_BYTES };
+	struct kbase_buffer buffer = scratch_buffer(kbase);
 	int err, bytes = hwcpc_port_ioctl(kbase->source.device, KBASE_GET_PROPERTIES, &buffer);
 	u64 at = buffer.address;
 
@@ -129,7 +135,7 @@ static int read_properties(struct kbase_source *kbase)
 /* Only people read it, so a driver that gives none is served all the same. */
 static void read_release(struct kbase_source *kbase)
 {
-	struct kbase_buffer buffer = { hwcpc_port_scratch(kbase->source.port), HWCPC_SCRATCH_BYTES };
+	struct kbase_buffer buffer = scratch_buffer(kbase);
 	int bytes = hwcpc_port_ioctl(kbase->source.device, KBASE_GET_RELEASE, &buffer);
 	char text[sizeof(kbase->source.gpu.release)] = "";
 
@@ -218,22 +224,6 @@ int hwcpc_kbase_open_reader(struct kbase_source *kbase, u32 command, void *arg)
 	return err ? hwcpc_kbase_refused(kbase, err, "a counter reader") : 0;
 }
 
-static int start_reader(struct kbase_source *kbase, const struct hwcpc_counter_id *ids, u32 count)
-{
-	int err = kbase->kinstr ? hwcpc_kinstr_prepare(kbase, ids, count) :
-				  hwcpc_vinstr_prepare(kbase, ids, count);
-
-	if (err)
-		return err;
-	err = hwcpc_port_map(kbase->reader, kbase->mapped_bytes, &kbase->address);
-	if (err)
-		return hwcpc_kbase_refused(kbase, err, "to map its samples");
-	kbase->sample = hwcpc_zalloc(kbase->sample_bytes);
-	if (!kbase->sample)
-		return hwcpc_no_memory(kbase->source.message);
-	return kbase->kinstr ? hwcpc_kinstr_start(kbase) : hwcpc_vinstr_start(kbase);
-}
-
 /*
  * kbase stops the counters for a moment whenever a reader comes or goes, and tells nobody. So each
  * GPU has a count of our own changes: those under way in its low bits, those made above them.
@@ -263,13 +253,29 @@ void hwcpc_kbase_flag_changes(struct kbase_source *kbase, struct hwcpc_dump *dum
 		dump->flags |= HWCPC_SAMPLE_RESET;
 }
 
-static int kbase_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)
+static int kbase_prepare(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)
 {
 	struct kbase_source *kbase = to_kbase(source);
 	int err;
 
 	note_change(kbase, CHANGE_BEGINS);
-	err = start_reader(kbase, ids, count);
+	err = kbase->kinstr ? hwcpc_kinstr_prepare(kbase, ids, count) :
+			      hwcpc_vinstr_prepare(kbase, ids, count);
+	note_change(kbase, CHANGE_ENDS);
+	if (err)
+		return err;
+	source->mapping.file = kbase->reader;
+	kbase->sample = hwcpc_zalloc(kbase->sample_bytes);
+	return kbase->sample ? 0 : hwcpc_no_memory(source->message);
+}
+
+static int kbase_start(struct hwcpc_source *source)
+{
+	struct kbase_source *kbase = to_kbase(source);
+	int err;
+
+	note_change(kbase, CHANGE_BEGINS);
+	err = kbase->kinstr ? hwcpc_kinstr_start(kbase) : hwcpc_vinstr_start(kbase);
 	kbase->seen_changes = note_change(kbase, CHANGE_ENDS) & ~CHANGES_UNDER_WAY;
 	return err;
 }
@@ -290,6 +296,7 @@ static void kbase_close(struct hwcpc_source *source)
 const struct hwcpc_source_driver hwcpc_kbase_driver = {
 	.bytes = sizeof(struct kbase_source),
 	.open = kbase_open,
+	.prepare = kbase_prepare,
 	.start = kbase_start,
 	.close = kbase_close,
 };

@@ -35,8 +35,6 @@ struct kbase_source {
 	struct hwcpc_mali_map map;
 	u32 front_end;		/* its position */
 
-	u64 address;		/* of the reader's mapping */
-	u32 mapped_bytes;
 	u32 sample_bytes;	/* of one of the reader's samples */
 	u32 item_bytes;		/* kinstr_prfcnt: of an item of a sample's metadata */
 	u32 values_at;		/* kinstr_prfcnt: where position 0 lies in a sample */

@@ -150,10 +150,11 @@ int hwcpc_kinstr_prepare(struct kbase_source *kbase, const struct hwcpc_counter_
 		return err;
 
 	kbase->item_bytes = list.reply.item_bytes;
-	kbase->mapped_bytes = list.reply.mapped_bytes;
+	kbase->source.mapping.bytes = list.reply.mapped_bytes;
 	kbase->sample_bytes = list.reply.mapped_bytes / KINSTR_BUFFERS;
 	if (kbase->item_bytes < sizeof(struct kinstr_meta) || kbase->item_bytes % 8 ||
-	    kbase->item_bytes > kbase->sample_bytes || kbase->mapped_bytes % (8 * KINSTR_BUFFERS) ||
+	    kbase->item_bytes > kbase->sample_bytes ||
+	    list.reply.mapped_bytes % (8 * KINSTR_BUFFERS) ||
 	    kbase->sample_bytes > KINSTR_MAX_SAMPLE_BYTES)
 		return hwcpc_kbase_refused(kbase, -EPROTO, "samples of a size that we know");
 	return 0;
@@ -174,10 +175,10 @@ static int fetch_sample(struct kbase_source *kbase, u32 *offset)
 
 	if (!err)
 		err = hwcpc_port_ioctl(kbase->reader, KINSTR_GET_SAMPLE, &access);
-	if (!err && access.offset > kbase->mapped_bytes - kbase->sample_bytes)
+	if (!err && access.offset > kbase->source.mapping.bytes - kbase->sample_bytes)
 		err = -EPROTO;
 	if (!err)
-		err = hwcpc_port_read(kbase->sample, kbase->address + access.offset,
+		err = hwcpc_port_read(kbase->sample, kbase->source.mapping.address + access.offset,
 				      kbase->sample_bytes);
 	if (!err)
 		err = hwcpc_port_ioctl(kbase->reader, KINSTR_PUT_SAMPLE, &access);

@@ -60,7 +60,7 @@ int hwcpc_vinstr_prepare(struct kbase_source *kbase, const struct hwcpc_counter_
 	while (!kbase_since(kbase, KBASE_R31) && setup.buffers < VINSTR_MAX_BUFFERS &&
 	       setup.buffers * kbase->sample_bytes % hwcpc_page_bytes())
 		setup.buffers *= 2;
-	kbase->mapped_bytes = setup.buffers * kbase->sample_bytes;
+	kbase->source.mapping.bytes = setup.buffers * kbase->sample_bytes;
 	setup.front_end = enabled_fours(kbase, HWCPC_BLOCK_FRONT_END);
 	setup.core = enabled_fours(kbase, HWCPC_BLOCK_CORE);
 	setup.tiler = enabled_fours(kbase, HWCPC_BLOCK_TILER);
@@ -87,10 +87,11 @@ static int fetch_sample(struct kbase_source *kbase, struct vinstr_sample *sample
 	int err = hwcpc_port_ioctl(kbase->reader, VINSTR_GET_SAMPLE + longer, sample);
 	u64 offset = (u64)sample->buffer * kbase->sample_bytes;
 
-	if (!err && offset >= kbase->mapped_bytes)
+	if (!err && offset >= kbase->source.mapping.bytes)
 		err = -EPROTO;
 	if (!err)
-		err = hwcpc_port_read(kbase->sample, kbase->address + offset, kbase->sample_bytes);
+		err = hwcpc_port_read(kbase->sample, kbase->source.mapping.address + offset,
+				      kbase->sample_bytes);
 	if (!err)
 		err = hwcpc_port_ioctl(kbase->reader, VINSTR_PUT_SAMPLE + longer, sample);
 	return err ? hwcpc_kbase_refused(kbase, err, "a sample") : 0;

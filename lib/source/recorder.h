@@ -20,6 +20,10 @@
 #define HWCPC_PREAMBLE_BYTES \
 	(HWCPC_OPENING_BYTES + sizeof(struct hwcpc_clocks_record) + sizeof(struct hwcpc_start_record))
 
+/* Why a sample on demand was refused. */
+#define HWCPC_RING_FULL	"the ring is full: read it, and a later sample has these counts"
+#define HWCPC_STOPPED	"the session was stopped"
+
 struct hwcpc_ring {
 	struct hwcpc_ring_control *control;
 	u8 *data;		/* mapped twice in a row */

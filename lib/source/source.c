@@ -9,7 +9,10 @@ static const struct node_family {
 	u32 first, count;
 	const struct hwcpc_source_driver *driver;
 } families[] = {
+#ifndef HWCPC_NO_MALI
 	{ "/dev/mali", 0, 256, &hwcpc_kbase_driver },
+#endif
+	{ NULL }
 };
 
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
@@ -18,7 +21,7 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 	u32 i, found = 0;
 
 	node->index = index;
-	for (family = families; family < families + ARRAY_SIZE(families); family++) {
+	for (family = families; family->stem; family++) {
 		node->driver = family->driver;
 		for (i = 0; i < family->count && found < HWCPC_MAX_GPUS; i++) {
 			snprintf(node->path, sizeof(node->path), "%s%u", family->stem,
@@ -49,10 +52,13 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 	source->options = options;
 	source->path = HWCPC_PATH_IOCTL;
 	source->gpu.index = node->index;
+	source->properties.index = node->index;
 	snprintf(source->gpu.node, sizeof(source->gpu.node), "%s", node->path);
 
 	err = hwcpc_port_open(port, source->gpu.node, &source->device);
-	if (err)
+	if (err == -EACCES)
+		err = hwcpc_refuse(message, EACCES, "no permission to open %s", source->gpu.node);
+	else if (err)
 		err = hwcpc_refuse(message, -err, "cannot open %s (error %d)", source->gpu.node, -err);
 	else
 		err = driver->open(source);
@@ -62,6 +68,29 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 	}
 	*out = source;
 	return 0;
+}
+
+int hwcpc_source_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)
+{
+	int err = source->driver->prepare(source, ids, count);
+
+	if (err)
+		return err;
+	if (source->mapping.file)
+		err = hwcpc_port_map(source->mapping.file, source->mapping.bytes,
+				     &source->mapping.address);
+	if (err)
+		return hwcpc_refuse(source->message, -err, "cannot map the samples of %s (error %d)",
+				    source->gpu.node, -err);
+	return source->driver->start(source);
+}
+
+void hwcpc_source_add_property(struct hwcpc_source *source, u32 id, u64 value)
+{
+	struct hwcpc_gpu_properties *all = &source->properties;
+
+	if (all->count < HWCPC_MAX_PROPERTIES)
+		all->list[all->count++] = (struct hwcpc_gpu_property){ .id = id, .value = value };
 }
 
 void hwcpc_source_close(struct hwcpc_source *source)

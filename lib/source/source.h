@@ -38,6 +38,7 @@ struct hwcpc_dump {
 
 struct hwcpc_source {
 	struct hwcpc_gpu_info gpu;
+	struct hwcpc_gpu_properties properties;
 	struct hwcpc_layout layout;
 	const char *interface;
 	enum hwcpc_path path;
@@ -46,6 +47,11 @@ struct hwcpc_source {
 	u32 options;				/* HWCPC_SOURCE_* */
 	struct hwcpc_port *port;
 	struct hwcpc_file *device;
+	struct {
+		struct hwcpc_file *file;	/* NULL if the driver's dumps need none */
+		u32 bytes;
+		u64 address;
+	} mapping;
 	const struct hwcpc_source_driver *driver;
 
 	/* A dump that the driver fails is flagged. An error means that none will succeed again. */
@@ -57,9 +63,11 @@ struct hwcpc_source_driver {
 	size_t bytes;
 	/* Fills in source->gpu from source->device. */
 	int (*open)(struct hwcpc_source *source);
-	/* Begins counting these counters, or the default ones if there are none. */
-	int (*start)(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
-	/* Undoes as much of both as was done. */
+	/* Sets up these counters, or the default ones if there are none. */
+	int (*prepare)(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
+	/* Begins counting, once any source->mapping has been made. */
+	int (*start)(struct hwcpc_source *source);
+	/* Undoes as much of all three as was done. */
 	void (*close)(struct hwcpc_source *source);
 };
 
@@ -79,5 +87,11 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);
 int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port,
 		      const struct hwcpc_node *node, u32 options, char *message);
 void hwcpc_source_close(struct hwcpc_source *source);
+
+/* Prepares, maps and starts. */
+int hwcpc_source_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
+
+/* Keeps a number that the driver gave, for people who want to see them all. */
+void hwcpc_source_add_property(struct hwcpc_source *source, u32 id, u64 value);
 
 #endif

@@ -26,6 +26,29 @@ test_info_says_why_a_path_is_slower() {
 	holds out '.gpus[0] | .path == "ioctl" and (.reason | contains("interface 1.90"))'
 }
 
+test_info_gives_the_drivers_own_properties() {
+	need_idle_gpu
+	exits 0 hwcpc info --raw
+	matches out '25 raw_shader_present +0x50005 '
+	for mode in self-attach no-module; do
+		exits 0 env HWCPC_MODE=$mode hwcpc info --raw --json
+		holds out ".gpus[0] | .mode == \"$mode\" and (.properties | length == 22 and
+			any(.name == \"raw_gpu_id\" and .value == \"0xa8670005\"))"
+	done
+	refuses 1 "HWCPC_MODE is 'kernel'" env HWCPC_MODE=kernel hwcpc info
+}
+
+test_record_works_with_no_module() {
+	need_idle_gpu
+	rmmod hwcpc
+	hwcpc record -e tiler.4 -- sh -c "echo inject tiler 0 4 1234 >$sim/mali0/control" || true
+	hwcpc info >info || true
+	insmod "$HWCPC_MODULES/hwcpc.ko"
+	has info 'ioctl path, no-module mode'
+	is_whole run.hwcpc
+	holds report '.totals["tiler.4"] == 1234'
+}
+
 test_each_gpu_has_an_index() {
 	need_simulator
 	add_gpu Mali-G610

@@ -39,12 +39,14 @@ FIXTURE(kbase) {};
 
 FIXTURE_VARIANT(kbase) {
 	bool vinstr, direct;
+	const char *mode;
 };
 
 FIXTURE_VARIANT_ADD(kbase, kinstr_direct) { .direct = true };
 FIXTURE_VARIANT_ADD(kbase, kinstr_ioctl) { .direct = false };
 FIXTURE_VARIANT_ADD(kbase, vinstr_direct) { .vinstr = true, .direct = true };
 FIXTURE_VARIANT_ADD(kbase, vinstr_ioctl) { .vinstr = true };
+FIXTURE_VARIANT_ADD(kbase, no_module) { .mode = "no-module" };
 
 /* Returns the value from before. */
 static char swap_parameter(const char *path, char value)
@@ -101,6 +103,7 @@ static void set_up(struct __test_metadata *test, bool vinstr, bool direct)
 
 FIXTURE_SETUP(kbase)
 {
+	setenv("HWCPC_MODE", variant->mode ?: "self-attach", 1);
 	set_up(_metadata, variant->vinstr, variant->direct);
 }
 
@@ -287,8 +290,12 @@ static void unbind(void)
 	compare();
 }
 
+#define NEEDS_MODULE "only the module can make an unbind wait"
+
 TEST_F(kbase, unbind_ends_the_session_and_bind_allows_another)
 {
+	if (variant->mode)
+		SKIP(return, NEEDS_MODULE);
 	start_and_let_go();
 	unbind();
 	hwcpc_session_close(rig.session);
@@ -307,6 +314,8 @@ TEST_F(kbase, a_forked_reader_outlives_an_unbind)
 	int gate[2], status;
 	pid_t child;
 
+	if (variant->mode)
+		SKIP(return, NEEDS_MODULE);
 	start_and_let_go();
 	ASSERT_EQ(0, pipe(gate));
 	child = fork();

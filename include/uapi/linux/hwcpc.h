@@ -140,7 +140,8 @@ enum hwcpc_path {
 /* Where the dumps run. */
 enum hwcpc_mode {
 	HWCPC_MODE_NONE = 0,		/* the dumps came from another tool */
-	HWCPC_MODE_SELF_ATTACH = 1,
+	HWCPC_MODE_SELF_ATTACH = 1,	/* in the module, which opened the GPU itself */
+	HWCPC_MODE_NO_MODULE = 2,	/* in the library */
 };
 
 struct hwcpc_start_record {
@@ -263,6 +264,21 @@ struct hwcpc_ring_control {
 	__u32 reserved2[31];
 };
 
+#define HWCPC_MAX_PROPERTIES	192
+
+struct hwcpc_gpu_property {
+	__u32 id;		/* the driver's own number for it */
+	__u32 reserved;
+	__u64 value;
+};
+
+/* Every number that a GPU's driver gives about it, in the driver's order. */
+struct hwcpc_gpu_properties {
+	__u32 index;		/* of the GPU */
+	__u32 count;
+	struct hwcpc_gpu_property list[HWCPC_MAX_PROPERTIES];
+};
+
 struct hwcpc_counter_id {
 	__u32 block;		/* enum hwcpc_block */
 	__u32 countable;
@@ -306,6 +322,8 @@ struct hwcpc_status {
 /* Takes a last sample and writes the summary. The rest of the stream stays readable. */
 #define HWCPC_IOC_STOP		_IO(HWCPC_IOC_TYPE, 0x43)
 #define HWCPC_IOC_STATUS	_IOR(HWCPC_IOC_TYPE, 0x44, struct hwcpc_status)
+/* As HWCPC_IOC_GPU_INFO. */
+#define HWCPC_IOC_GPU_PROPERTIES _IOWR(HWCPC_IOC_TYPE, 0x45, struct hwcpc_gpu_properties)
 #endif
 
 #endif /* _UAPI_LINUX_HWCPC_H */

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "port.h"
+
+struct hwcpc_file {
+	int fd;
+	void *map;
+	size_t mapped_bytes;
+};
+
+bool hwcpc_port_exists(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISCHR(status.st_mode);
+}
+
+int hwcpc_port_adopt(struct hwcpc_port *port, int fd, struct hwcpc_file **out)
+{
+	struct hwcpc_file *file = calloc(1, sizeof(*file));
+
+	if (!file) {
+		close(fd);
+		return -ENOMEM;
+	}
+	file->fd = fd;
+	*out = file;
+	return 0;
+}
+
+int hwcpc_port_open(struct hwcpc_port *port, const char *path, struct hwcpc_file **file)
+{
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+
+	return fd < 0 ? -errno : hwcpc_port_adopt(port, fd, file);
+}
+
+void hwcpc_port_close(struct hwcpc_file *file)
+{
+	if (!file)
+		return;
+	if (file->map)
+		munmap(file->map, file->mapped_bytes);
+	close(file->fd);
+	free(file);
+}
+
+int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg)
+{
+	int result = ioctl(file->fd, command, arg);
+
+	return result < 0 ? -errno : result;
+}
+
+int hwcpc_port_map(struct hwcpc_file *file, size_t bytes, u64 *address)
+{
+	void *map = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file->fd, 0);
+
+	if (map == MAP_FAILED)
+		return -errno;
+	file->map = map;
+	file->mapped_bytes = bytes;
+	*address = (uintptr_t)map;
+	return 0;
+}
+
+u64 hwcpc_port_scratch(struct hwcpc_port *port)
+{
+	return (uintptr_t)port->scratch;
+}
+
+int hwcpc_port_read(void *to, u64 address, size_t bytes)
+{
+	memcpy(to, (const void *)(uintptr_t)address, bytes);
+	return 0;
+}
+
+int hwcpc_port_write(u64 address, const void *from, size_t bytes)
+{
+	memcpy((void *)(uintptr_t)address, from, bytes);
+	return 0;
+}
+
+u64 hwcpc_port_clock_ns(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * HWCPC_SECOND + now.tv_nsec;
+}
+
+u64 hwcpc_port_now_ns(void)
+{
+	return hwcpc_port_clock_ns(CLOCK_MONOTONIC_RAW);
+}
+
+void hwcpc_port_clocks(struct hwcpc_clocks_record *clocks)
+{
+	clocks->monotonic_raw_ns = hwcpc_port_now_ns();
+	clocks->monotonic_ns = hwcpc_port_clock_ns(CLOCK_MONOTONIC);
+	clocks->boottime_ns = hwcpc_port_clock_ns(CLOCK_BOOTTIME);
+	clocks->realtime_ns = hwcpc_port_clock_ns(CLOCK_REALTIME);
+}

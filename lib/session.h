@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* A session's backends: the module, or the same sources run in this process. */
+#ifndef HWCPC_SESSION_H
+#define HWCPC_SESSION_H
+
+#include <hwcpc.h>
+
+#include "reader.h"
+
+#define HWCPC_DEVICE "/dev/hwcpc"
+
+/* A backend's own state begins with this, as zeros. */
+struct hwcpc_session {
+	const struct hwcpc_backend *backend;
+	struct hwcpc_ring_map ring;	/* its descriptor and its mappings go with the session */
+	struct hwcpc_reader *reader;
+	void *preamble;			/* allocated */
+	size_t preamble_bytes;
+};
+
+/* Functions that fail set hwcpc_error(). */
+struct hwcpc_backend {
+	size_t bytes;
+	/* Fills in one of the two, whichever is not NULL. */
+	int (*describe)(uint32_t index, struct hwcpc_gpu_info *gpu,
+			struct hwcpc_gpu_properties *properties);
+	/* Provides the ring and the preamble. */
+	int (*start)(struct hwcpc_session *session, struct hwcpc_config *config);
+	int (*sample)(struct hwcpc_session *session);
+	int (*stop)(struct hwcpc_session *session);
+	int (*stats)(struct hwcpc_session *session, struct hwcpc_stats *stats);
+	/* Undoes as much of the start as was done, while the ring is still there. May be NULL. */
+	void (*close)(struct hwcpc_session *session);
+};
+
+extern const struct hwcpc_backend hwcpc_module_backend, hwcpc_local_backend;
+
+#endif

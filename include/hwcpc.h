@@ -119,6 +119,23 @@ HWCPC_API const struct hwcpc_counter *hwcpc_view_portable(const struct hwcpc_vie
 HWCPC_API const struct hwcpc_counter *hwcpc_view_find(const struct hwcpc_view *view,
 						      const char *name);
 
+/* What a GPU is made of. A number that is not known is 0. */
+struct hwcpc_facts {
+	size_t size;			/* set by the caller to sizeof(struct hwcpc_facts) */
+	const char *family;		/* as "Valhall" */
+	uint32_t cores;
+	uint32_t engines;		/* execution engines in each core */
+	uint32_t bus_bits;
+	uint32_t l2_slices;
+	uint32_t l2_slice_bytes;
+	uint32_t tile_size;		/* pixels along a side */
+	uint32_t warp_width;		/* threads; 1 if they do not run in warps */
+};
+
+/* Describes @gpu, whose view this is or, if @gpu is NULL, what all of the product's share. */
+HWCPC_API int hwcpc_view_facts(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu,
+			       struct hwcpc_facts *facts);
+
 /* The short name of an enum hwcpc_block, as "core"; NULL if there is no such block. */
 HWCPC_API const char *hwcpc_block_name(uint32_t block);
 

@@ -145,6 +145,7 @@ static int load_product(struct hwcpc_db_product *entry, const cJSON *family, con
 	if (!nr_names || !product->nr_ids || !design)
 		return hwcpc_fail(EINVAL, "it needs \"names\", \"ids\" and a \"design\"");
 
+	entry->json = json;
 	entry->sold_as = hwcpc_member(json, "sold_as");
 	cJSON_ArrayForEach(item, entry->sold_as)
 		if (!item->string || !hwcpc_db_is_integer(item, 1, HWCPC_MAX_INSTANCES))

@@ -29,6 +29,7 @@ struct hwcpc_design {
 struct hwcpc_db_product {
 	struct hwcpc_product product;
 	struct hwcpc_design design;
+	const cJSON *json;
 	const cJSON *sold_as;	/* names, each with its fewest cores; may be NULL */
 	const char *names[HWCPC_MAX_PRODUCT_NAMES + 1];
 	uint64_t ids[HWCPC_MAX_PRODUCT_IDS];

@@ -191,6 +191,7 @@ static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
 	if (!view)
 		return hwcpc_fail(ENOMEM, "out of memory");
 	view->db = db;
+	view->entry = entry;
 	view->display_name = display_name;
 	err = fill(view, entry, gpu);
 	if (err) {

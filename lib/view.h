@@ -26,6 +26,7 @@ enum hwcpc_part {
 
 struct hwcpc_view {
 	const struct hwcpc_db *db;
+	const struct hwcpc_db_product *entry;	/* NULL if the database lacks the GPU */
 	const struct hwcpc_product *product;
 	const char *display_name;
 	const struct hwcpc_design *design;	/* NULL if the database has no names for the slots */

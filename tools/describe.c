@@ -61,9 +61,18 @@ void json_product(struct json *json, const struct gpu *gpu)
 	json_text(json, "display_name", hwcpc_view_display_name(gpu->view));
 }
 
+static struct hwcpc_facts facts_of(const struct gpu *gpu)
+{
+	struct hwcpc_facts facts = { .size = sizeof(facts) };
+
+	hwcpc_view_facts(gpu->view, &gpu->info, &facts);
+	return facts;
+}
+
 void json_gpu(struct json *json, const struct gpu *gpu)
 {
 	const struct hwcpc_gpu_info *info = &gpu->info;
+	struct hwcpc_facts facts = facts_of(gpu);
 	char version[16] = "";
 
 	if (info->uapi_major || info->uapi_minor)
@@ -78,6 +87,9 @@ void json_gpu(struct json *json, const struct gpu *gpu)
 	json_if_known(json, "l2_slices", info->l2_slices);
 	json_if_known(json, "l2_slice_bytes", info->l2_slice_bytes);
 	json_if_known(json, "bus_bits", info->bus_bits);
+	json_if_known(json, "engines", facts.engines);
+	json_if_known(json, "tile_size", facts.tile_size);
+	json_if_known(json, "warp_width", facts.warp_width);
 	json_if_known(json, "max_khz", info->max_khz);
 	json_if_known(json, "counters_per_block", info->block_slots);
 	json_integer(json, "counter_set", info->counter_set);
@@ -110,6 +122,23 @@ void print_field(FILE *out, const char *label, const char *format, ...)
 	putc('\n', out);
 }
 
+static void print_core(FILE *out, const struct gpu *gpu)
+{
+	struct hwcpc_facts facts = facts_of(gpu);
+	char text[128] = "", *end = text;
+
+	if (facts.engines)
+		end += sprintf(end, ", %u execution engine%s", facts.engines, plural(facts.engines));
+	if (facts.tile_size)
+		end += sprintf(end, ", %ux%u-pixel tiles", facts.tile_size, facts.tile_size);
+	if (facts.warp_width == 1)
+		strcpy(end, ", no warps");
+	else if (facts.warp_width)
+		sprintf(end, ", %u-thread warps", facts.warp_width);
+	if (*text)
+		print_field(out, "Each core", "%s", text + 2);
+}
+
 void print_gpu(FILE *out, const struct gpu *gpu)
 {
 	const struct hwcpc_gpu_info *info = &gpu->info;
@@ -126,6 +155,7 @@ void print_gpu(FILE *out, const struct gpu *gpu)
 	print_field(out, "Topology", "%d core%s (mask 0x%" PRIx64 "), %u L2 slice%s%s%s", cores,
 		    plural(cores), (uint64_t)info->core_mask, info->l2_slices,
 		    plural(info->l2_slices), size, bus);
+	print_core(out, gpu);
 	if (info->counter_set)
 		print_field(out, "Counters", "set %u, whose slots are shown by position",
 			    info->counter_set);

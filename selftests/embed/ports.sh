@@ -1,0 +1,83 @@
+#!/bin/sh
+# SPDX-License-Identifier: MIT
+# Builds for other machines and C libraries, and with parts left out.
+# shellcheck source=selftests/embed/common.sh
+. "$(dirname "$0")/common.sh"
+
+# decodes_the_vectors [EMULATOR]: made/hwcpc passes the command's own test of them.
+decodes_the_vectors() {
+	need_oracle
+	mkdir bin
+	printf '#!/bin/sh\nexec %s "%s" "$@"\n' "${1-}" "$PWD/made/hwcpc" >bin/hwcpc
+	chmod +x bin/hwcpc
+	PATH=$PWD/bin:$PATH "$selftests/cli/decode.sh" all_reference_vectors
+}
+
+# build_static COMPILER [CMAKE OPTION]...
+build_static() {
+	compiler=$1
+	shift
+	build_alone made -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER="$compiler" \
+		-DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE=-O2 \
+		-DCMAKE_EXE_LINKER_FLAGS=-static "$@"
+	readelf -d made/hwcpc >needs
+	has needs 'no dynamic section'
+}
+
+test_static_arm64() {
+	build_static aarch64-linux-gnu-gcc
+	decodes_the_vectors qemu-aarch64
+}
+
+test_static_arm32() {
+	build_static arm-linux-gnueabihf-gcc
+	decodes_the_vectors qemu-arm
+}
+
+test_static_musl() {
+	# Debian's musl comes without the kernel's headers.
+	mkdir kernel
+	ln -s /usr/include/linux /usr/include/asm-generic "/usr/include/$(cc -dumpmachine)/asm" kernel
+	build_static musl-gcc -DCMAKE_C_FLAGS="-idirafter $PWD/kernel"
+	has_only_our_names made/libhwcpc.a
+	decodes_the_vectors
+}
+
+test_without_sources() {
+	build_alone made -DHWCPC_SOURCES=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-ffast-math
+	exports_the_header made/libhwcpc.so
+	nm -Du made/libhwcpc.so made/hwcpc >imports
+	lacks imports ioctl
+	refuses 1 'this build only reads captures' made/hwcpc info
+	refuses 1 'this build only reads captures' made/hwcpc record -d 1s -o run.hwcpc
+	decodes_the_vectors
+}
+
+test_without_mali() {
+	build_alone made -DHWCPC_MALI=OFF -DCMAKE_BUILD_TYPE=Debug
+	exports_the_header made/libhwcpc.so
+	nm made/libhwcpc.so >names
+	lacks names kbase
+	exits 0 made/hwcpc gpus --json
+	lacks out Mali
+	refuses 1 G610 made/hwcpc list --gpu G610
+}
+
+test_macos() {
+	zig=$top/build/kernels/zig/env/bin/zig
+	[ -x "$zig" ] || skip "no compiler for macOS: zig comes from conda-forge, through micromamba"
+	export ZIG_GLOBAL_CACHE_DIR="$top/build/zig-cache"
+	export ZIG_LOCAL_CACHE_DIR="$ZIG_GLOBAL_CACHE_DIR"
+	for tool in ar ranlib; do
+		printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$zig" $tool >$tool
+		chmod +x $tool
+	done
+	CC="$zig cc -target aarch64-macos" build_alone made -DCMAKE_SYSTEM_NAME=Darwin \
+		-DCMAKE_AR="$PWD/ar" -DCMAKE_RANLIB="$PWD/ranlib" -DCMAKE_INSTALL_NAME_TOOL=false
+	# The magic number of 64-bit Mach-O, and arm64.
+	for file in hwcpc libhwcpc.dylib; do
+		same "$(od -An -tx4 -N8 made/$file)" ' feedfacf 0100000c'
+	done
+}
+
+run_tests "$@"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.16...3.25)
 project(hwcpc VERSION 0.1.0 DESCRIPTION "GPU hardware counters" LANGUAGES C)
 
 include(CMakeDependentOption)
@@ -8,7 +8,7 @@ string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(HWCPC_MALI "Arm's Mali GPUs: their drivers and their counters" ON)
 option(HWCPC_ADRENO "Qualcomm's Adreno GPUs: their driver and their counters" ON)
 cmake_dependent_option(HWCPC_SOURCES "Sample GPUs, as well as reading captures" ON
-		       "CMAKE_SYSTEM_NAME MATCHES Linux|Android" OFF)
+		       "CMAKE_SYSTEM_NAME MATCHES \"Linux|Android\"" OFF)
 option(HWCPC_TOOLS "Build the command and the examples" ${top_level})
 option(HWCPC_INSTALL "Install hwcpc's files" ${top_level})
 cmake_dependent_option(HWCPC_TESTS "Build hwcpc-bench and, on request, the tests" ${top_level}

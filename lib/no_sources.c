@@ -8,7 +8,7 @@
 
 static int refuse(void)
 {
-	return hwcpc_fail(ENOTSUP,
+	return hwcpc_fail(ENODEV,
 			  "this build only reads captures: to sample a GPU, build for Linux or Android with HWCPC_SOURCES=ON");
 }
 

@@ -6,9 +6,11 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
+#ifndef HWCPC_NO_SOURCES
+#include <sys/ioctl.h>
+#endif
 
 #include "error.h"
 #include "reader_stream.h"
@@ -71,7 +73,7 @@ static int timed_out(void)
 static int read_failed(int fd)
 {
 	int error = errno;
-#ifdef HWCPC_IOC_STATUS
+#ifndef HWCPC_NO_SOURCES
 	struct hwcpc_status status = { 0 };
 
 	/* /dev/hwcpc can say why. */

@@ -6,6 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* POSIX has no header for it. */
+extern char **environ;
+
 /* From now on each of those interrupts a system call, and ends nothing by itself. */
 void workload_catch_signals(void);
 

@@ -32,7 +32,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-Wall -Wextra -Wno-unused-parameter $<$<BOOL:${HWCPC_WERROR}>:-Werror>)
 # A parent project's -ffast-math would lose NaN, which is "no value". Fused multiply-adds would
 # make results differ from one processor to the next.
-add_compile_options(-fno-fast-math -ffp-contract=off)
+add_compile_options(-ffp-contract=off -fno-fast-math)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 foreach(part MALI ADRENO SOURCES)
 	if(NOT HWCPC_${part})

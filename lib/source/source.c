@@ -12,7 +12,7 @@ static const struct node_family {
 #ifndef HWCPC_NO_MALI
 	{ "/dev/mali", 0, 256, &hwcpc_kbase_driver },
 #endif
-	{ NULL }
+	{}
 };
 
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
@@ -30,6 +30,8 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 				return 0;
 		}
 	}
+	if (!families->stem)
+		return hwcpc_refuse(message, ENODEV, "no GPU: this build leaves out every vendor");
 	if (!found)
 		return hwcpc_refuse(message, ENODEV,
 				    "no GPU: there is no /dev/mali0; load the GPU's kbase driver");

@@ -57,7 +57,7 @@ test_without_mali() {
 	build_alone made -DHWCPC_MALI=OFF -DCMAKE_BUILD_TYPE=Debug
 	exports_the_header made/libhwcpc.so
 	nm made/libhwcpc.so >names
-	lacks names kbase
+	lacks names hwcpc_kbase
 	exits 0 made/hwcpc gpus --json
 	lacks out Mali
 	refuses 1 G610 made/hwcpc list --gpu G610

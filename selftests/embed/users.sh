@@ -55,7 +55,8 @@ test_header_is_strict_c99_and_cxx() {
 test_add_subdirectory_leaves_the_parent_alone() {
 	cp -r "$selftests/embed/program" .
 	build program made -DHWCPC_TREE="$top" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-		-DCMAKE_C_FLAGS=-ffast-math -DCMAKE_C_STANDARD=99 -DCMAKE_C_EXTENSIONS=OFF
+		-DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS=-ffast-math \
+		-DCMAKE_C_STANDARD=99 -DCMAKE_C_EXTENSIONS=OFF
 	both_work made
 	holds made/compile_commands.json "map(select(.file | startswith(\"$top/\")) | .file) |
 		length > 0 and all(startswith(\"$top/lib/\"))"

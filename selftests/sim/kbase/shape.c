@@ -142,6 +142,8 @@ static size_t encode_properties(const struct sim_gpu *gpu, u8 *out)
 	const u32 mem_features = (shape->slices - 1) << 8 | 1;
 	/* One vendor's driver has nonsense in group 0, and the cores in group 1. */
 	const u64 first_cores = shape->group0 ? 0 : shape->cores & (shape->groups ? 0xf : U64_MAX);
+	/* A core with two engines is variant 2, but from architecture 12 on it is variant 4. */
+	const u32 core_variant = shape->id >> 28 >= 12 ? 4 : 2;
 	const struct {
 		u32 key;
 		enum property_size size;
@@ -160,7 +162,7 @@ static size_t encode_properties(const struct sim_gpu *gpu, u8 *out)
 		{ 26, SIZE_64, 1 },					/* TILER_PRESENT */
 		{ 27, SIZE_64, 1 },					/* L2_PRESENT */
 		{ 29, SIZE_32, shape->l2_features },
-		{ 30, SIZE_32, 2 },					/* CORE_FEATURES */
+		{ 30, SIZE_32, core_variant },				/* CORE_FEATURES */
 		{ 31, SIZE_32, mem_features },
 		{ 55, shape->id > U32_MAX || gpu_since(gpu, 50) ? SIZE_64 : SIZE_32, shape->id },
 		{ 59, SIZE_32, 0x04010000 },				/* THREAD_FEATURES */

@@ -4,11 +4,11 @@ project(hwcpc VERSION 0.1.0 DESCRIPTION "GPU hardware counters" LANGUAGES C)
 
 include(CMakeDependentOption)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+string(REGEX MATCH "Linux|Android" linux "${CMAKE_SYSTEM_NAME}")
 
 option(HWCPC_MALI "Arm's Mali GPUs: their drivers and their counters" ON)
 option(HWCPC_ADRENO "Qualcomm's Adreno GPUs: their driver and their counters" ON)
-cmake_dependent_option(HWCPC_SOURCES "Sample GPUs, as well as reading captures" ON
-		       "CMAKE_SYSTEM_NAME MATCHES \"Linux|Android\"" OFF)
+cmake_dependent_option(HWCPC_SOURCES "Sample GPUs, as well as reading captures" ON linux OFF)
 option(HWCPC_TOOLS "Build the command and the examples" ${top_level})
 option(HWCPC_INSTALL "Install hwcpc's files" ${top_level})
 cmake_dependent_option(HWCPC_TESTS "Build hwcpc-bench and, on request, the tests" ${top_level}

@@ -75,8 +75,10 @@ struct hwcpc_counter {
 	uint32_t scale;			/* if native: events for each step of the hardware */
 };
 
-/* Opens the built-in database. */
+/* Opens the built-in database, and over it the directory that $HWCPC_DB names, if any. */
 HWCPC_API int hwcpc_db_open(struct hwcpc_db **db);
+/* The same with this directory or, if @path is NULL, with none. */
+HWCPC_API int hwcpc_db_open_directory(struct hwcpc_db **db, const char *path);
 HWCPC_API void hwcpc_db_close(struct hwcpc_db *db);
 
 /* Product number @index, or NULL past the last. */
@@ -107,7 +109,8 @@ HWCPC_API const struct hwcpc_counter *hwcpc_view_counter(const struct hwcpc_view
 
 /*
  * Number @index of the portable counters that this GPU supports, as "GpuCycles", or NULL past the
- * last. They answer to their names like any other. One that is a single hardware count is native.
+ * last. They answer to their names like any other; one that is unsupported gives ENOTSUP. One that
+ * is a single hardware count is native.
  */
 HWCPC_API const struct hwcpc_counter *hwcpc_view_portable(const struct hwcpc_view *view,
 							  size_t index);
@@ -118,6 +121,55 @@ HWCPC_API const struct hwcpc_counter *hwcpc_view_portable(const struct hwcpc_vie
  */
 HWCPC_API const struct hwcpc_counter *hwcpc_view_find(const struct hwcpc_view *view,
 						      const char *name);
+
+/* The counter with this stable id, or NULL. */
+HWCPC_API const struct hwcpc_counter *hwcpc_view_find_id(const struct hwcpc_view *view,
+							 int32_t stable_id);
+
+/* The counter with this human name or, unless @group is NULL, this name in that group; or NULL. */
+HWCPC_API const struct hwcpc_counter *hwcpc_view_find_human(const struct hwcpc_view *view,
+							    const char *group, const char *name);
+
+#define HWCPC_LIST_HARDWARE	(1u << 0)	/* native counters, by block and then by slot */
+#define HWCPC_LIST_PORTABLE	(1u << 1)	/* the portable counters instead of the product's */
+#define HWCPC_LIST_NO_DERIVED	(1u << 2)
+#define HWCPC_LIST_NO_NATIVE	(1u << 3)
+
+/*
+ * Steps through the counters up to @visibility, by default in presentation order, where those of a
+ * section and of a group are together. @cursor starts as 0. NULL past the last.
+ */
+HWCPC_API const struct hwcpc_counter *hwcpc_view_next(const struct hwcpc_view *view, size_t *cursor,
+						      enum hwcpc_visibility visibility,
+						      unsigned int flags);
+
+/* The name of preset number @index, as "overview", or NULL past the last. */
+HWCPC_API const char *hwcpc_view_preset(const struct hwcpc_view *view, size_t index);
+
+/*
+ * Writes @counter's equation over native counters and constants alone. As snprintf() does, it
+ * returns the whole length, and writes at most @size bytes.
+ */
+HWCPC_API int hwcpc_view_formula(const struct hwcpc_view *view, const struct hwcpc_counter *counter,
+				 char *text, size_t size);
+
+enum hwcpc_prose {
+	HWCPC_PROSE_COUNTER,		/* by machine name */
+	HWCPC_PROSE_ERRATUM,		/* by the counter's machine name */
+	HWCPC_PROSE_GROUP,
+	HWCPC_PROSE_SECTION,
+	HWCPC_PROSE_TERM,		/* of the glossary */
+};
+
+/*
+ * What the database says of @name on this GPU, as plain text with a line for each paragraph. NULL
+ * with ENOENT if it says nothing. The first call parses the prose, and can fail in other ways.
+ */
+HWCPC_API const char *hwcpc_view_prose(struct hwcpc_view *view, enum hwcpc_prose kind,
+				       const char *name);
+
+/* Term number @index of the glossary, or NULL past the last. */
+HWCPC_API const char *hwcpc_view_term(struct hwcpc_view *view, size_t index);
 
 /* What a GPU is made of. A number that is not known is 0. */
 struct hwcpc_facts {
@@ -152,10 +204,18 @@ HWCPC_API int hwcpc_selection_open(struct hwcpc_selection **selection,
 HWCPC_API void hwcpc_selection_close(struct hwcpc_selection *selection);
 
 /*
- * Adds a list of names and globs, separated by commas or line ends. One that matches nothing is
- * ENOENT, and then nothing is added. A name that is already there keeps its place.
+ * Adds a list of names, globs, presets and metrics, separated by commas or line ends. One that
+ * matches nothing is ENOENT, and then nothing is added. A name that is already there keeps its
+ * place. A metric is "name=equation", and may use counters and earlier metrics.
  */
 HWCPC_API int hwcpc_selection_add(struct hwcpc_selection *selection, const char *names);
+
+/* The counters of its presets that this GPU lacks, as "A, B", or NULL. They were left out. */
+HWCPC_API const char *hwcpc_selection_lacking(const struct hwcpc_selection *selection);
+
+/* Lets later lists name the metrics that the stream was recorded with. Adds nothing. */
+HWCPC_API void hwcpc_selection_learn_metrics(struct hwcpc_selection *selection,
+					     const struct hwcpc_reader *reader);
 
 /* Adds what was selected when the stream was recorded or, failing that, all that it can give. */
 HWCPC_API int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,

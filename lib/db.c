@@ -1,39 +1,67 @@
 // SPDX-License-Identifier: MIT
 /* The database's files, designs and products. Counters are parsed when a view needs them. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "db.h"
 #include "error.h"
+#include "json.h"
+#include "suggest.h"
 
 #define MALI_FILE "mali.json"
 
-int hwcpc_db_parse(const struct hwcpc_db *db, const char *name, cJSON **json)
+static const struct hwcpc_db_file *builtin_file(const struct hwcpc_db *db, const char *name)
 {
-	const struct hwcpc_db_file *file = db->files;
-	unsigned int line = 1, column = 1;
-	const char *end;
+	for (const struct hwcpc_db_file *file = db->files; file->name; file++)
+		if (!strcmp(file->name, name))
+			return file;
+	return NULL;
+}
 
-	while (file->name && strcmp(file->name, name) != 0)
-		file++;
-	if (!file->name)
-		return hwcpc_fail(ENOENT, "the database has no file %s", name);
+const struct hwcpc_db_file *hwcpc_db_file(const struct hwcpc_db *db, const char *name)
+{
+	const struct hwcpc_db_file *file = builtin_file(db, name);
 
-	*json = cJSON_ParseWithOpts(file->text, &end, true);
-	if (*json)
-		return 0;
-	for (const char *at = file->text; at < end; at++) {
-		line += *at == '\n';
-		column = *at == '\n' ? 1 : column + 1;
-	}
-	return hwcpc_fail(EINVAL, "%s:%u:%u: not valid JSON", name, line, column);
+	for (size_t i = 0; i < db->nr_user_files; i++)
+		if (!strcmp(db->user_files[i].name, name))
+			return &db->user_files[i];
+	if (!file)
+		hwcpc_set_error(ENOENT, "the database has no file %s", name);
+	return file;
+}
+
+int hwcpc_db_parse(const struct hwcpc_db_file *file, cJSON **json)
+{
+	int err = file->path ? hwcpc_json_check_depth(file->path, file->text, HWCPC_MAX_DB_DEPTH) : 0;
+
+	return err ? err : hwcpc_json_parse(json, hwcpc_db_file_label(file), file->text,
+					    strlen(file->text));
 }
 
 bool hwcpc_db_is_integer(const cJSON *json, int low, int high)
 {
 	return cJSON_IsNumber(json) && json->valuedouble == json->valueint &&
 	       json->valueint >= low && json->valueint <= high;
+}
+
+static int fail_design(const cJSON *designs, const char *name, size_t length)
+{
+	char wanted[HWCPC_MAX_NAME + 1];
+	struct hwcpc_suggest suggest;
+	const cJSON *design;
+
+	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
+	hwcpc_suggest_init(&suggest, wanted);
+	cJSON_ArrayForEach(design, designs) {
+		const char *own = cJSON_GetStringValue(hwcpc_member(design, "name"));
+
+		if (own)
+			hwcpc_suggest_offer(&suggest, own, own);
+	}
+	return hwcpc_fail(EINVAL, "there is no design '%s'%s", wanted, hwcpc_suggest_text(&suggest));
 }
 
 /* The position of the design whose name is the @length bytes at @name. */
@@ -49,7 +77,7 @@ static int find_design(const cJSON *designs, const char *name, size_t length)
 			return position;
 		position++;
 	}
-	return hwcpc_fail(EINVAL, "there is no design '%.*s'", (int)length, name);
+	return fail_design(designs, name, length);
 }
 
 /* Whether @design is in a list like "T720 G71..G76 G720..", or "*". Negative if that is faulty. */
@@ -151,33 +179,121 @@ static int load_product(struct hwcpc_db_product *entry, const cJSON *family, con
 		if (!item->string || !hwcpc_db_is_integer(item, 1, HWCPC_MAX_INSTANCES))
 			return hwcpc_fail(EINVAL, "\"sold_as\" must give each name a core count");
 
-	product->name = entry->names[0];
-	product->names = entry->names;
-	product->ids = entry->ids;
 	return load_design(entry, family, design);
 }
 
-static int load_products(struct hwcpc_db *db, const cJSON *family, const char *file)
+/* A file with no designs of its own uses the built-in ones. */
+static int load_products(struct hwcpc_db *db, const cJSON *file, const char *label)
 {
-	const cJSON *products = hwcpc_member(family, "products"), *json;
-	int count = cJSON_GetArraySize(products);
+	const cJSON *family = hwcpc_member(file, "designs") ? file : db->mali, *json;
+	size_t number = 0;
 
-	if (!count)
-		return hwcpc_fail(EINVAL, "%s: there are no \"products\"", file);
-	db->products = calloc(count, sizeof(*db->products));
-	if (!db->products)
-		return hwcpc_fail(ENOMEM, "out of memory");
-	cJSON_ArrayForEach(json, products) {
-		int err = load_product(&db->products[db->nr_products++], family, json);
+	cJSON_ArrayForEach(json, hwcpc_member(file, "products")) {
+		struct hwcpc_db_product *entry = &db->products[db->nr_products];
+		int err = load_product(entry, family, json);
+		size_t same = 0;
 
+		number++;
 		if (err)
-			return hwcpc_fail(-err, "%s: product %zu: %s", file, db->nr_products,
-					  hwcpc_error());
+			return hwcpc_fail(-err, "%s: product %zu: %s", label, number, hwcpc_error());
+		entry->file = file;
+		while (!hwcpc_same_letters(db->products[same].names[0], entry->names[0]))
+			same++;
+		/* The last of a name wins, and comes last so that its ids win too. */
+		if (same < db->nr_products) {
+			memmove(&db->products[same], &db->products[same + 1],
+				(db->nr_products - same) * sizeof(*entry));
+			memset(entry, 0, sizeof(*entry));
+		} else {
+			db->nr_products++;
+		}
 	}
 	return 0;
 }
 
-int hwcpc_db_open_files(struct hwcpc_db **result, const struct hwcpc_db_file *files)
+static int count_products(const cJSON *file)
+{
+	return cJSON_GetArraySize(hwcpc_member(file, "products"));
+}
+
+static int list_products(struct hwcpc_db *db, const char *label)
+{
+	int count = count_products(db->mali), err;
+	const cJSON *file;
+
+	if (db->mali && !count)
+		return hwcpc_fail(EINVAL, "%s: there are no \"products\"", label);
+	cJSON_ArrayForEach(file, db->additions)
+		count += count_products(file);
+	if (count > HWCPC_MAX_PRODUCTS)
+		return hwcpc_fail(E2BIG, "the database has more than %d products", HWCPC_MAX_PRODUCTS);
+	db->products = calloc(count + 1, sizeof(*db->products));
+	if (!db->products)
+		return hwcpc_fail(ENOMEM, "out of memory");
+
+	err = load_products(db, db->mali, label);
+	cJSON_ArrayForEach(file, db->additions)
+		if (!err)
+			err = load_products(db, file, file->string);
+	for (struct hwcpc_db_product *entry = db->products; entry < db->products + count; entry++) {
+		entry->product.name = entry->names[0];
+		entry->product.names = entry->names;
+		entry->product.ids = entry->ids;
+	}
+	return err;
+}
+
+static bool is_listed(const struct hwcpc_db *db, const char *name)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, hwcpc_member(db->mali, "files"))
+		if (cJSON_IsString(item) && !strcmp(item->valuestring, name))
+			return true;
+	return false;
+}
+
+/* Every file is parsed now, so that a mistake shows whichever GPU is opened. */
+static int load_user_file(struct hwcpc_db *db, const struct hwcpc_db_file *file)
+{
+	cJSON *json;
+	int err = hwcpc_db_parse(file, &json);
+
+	if (err)
+		return err;
+	if (!builtin_file(db, file->name) && !is_listed(db, file->name) &&
+	    !hwcpc_db_is_text(file)) {
+		if (!count_products(json) && !hwcpc_member(json, "counters") &&
+		    !hwcpc_member(json, "presets"))
+			err = hwcpc_fail(EINVAL, "%s has no \"products\", \"counters\" or \"presets\"",
+					 file->path);
+		else if (cJSON_AddItemToObjectCS(db->additions, file->path, json))
+			return 0;
+	}
+	cJSON_Delete(json);
+	return err;
+}
+
+static int load(struct hwcpc_db *db, const char *directory)
+{
+	int err = directory ? hwcpc_db_read_directory(db, directory) : 0;
+	const struct hwcpc_db_file *file;
+
+	if (err)
+		return err;
+	db->additions = cJSON_CreateObject();
+	if (!db->additions)
+		return hwcpc_fail(ENOMEM, "out of memory");
+	/* A build may leave the vendor out. */
+	file = hwcpc_db_file(db, MALI_FILE);
+	err = file ? hwcpc_db_parse(file, &db->mali) : 0;
+	for (size_t i = 0; !err && i < db->nr_user_files; i++)
+		err = load_user_file(db, &db->user_files[i]);
+	return err ? err : list_products(db, file ? hwcpc_db_file_label(file) : NULL);
+}
+
+static int open_db(struct hwcpc_db **result, const struct hwcpc_db_file *files,
+		   const char *directory)
 {
 	struct hwcpc_db *db = calloc(1, sizeof(*db));
 	int err;
@@ -185,9 +301,7 @@ int hwcpc_db_open_files(struct hwcpc_db **result, const struct hwcpc_db_file *fi
 	if (!db)
 		return hwcpc_fail(ENOMEM, "out of memory");
 	db->files = files;
-	err = hwcpc_db_parse(db, MALI_FILE, &db->mali);
-	if (!err)
-		err = load_products(db, db->mali, MALI_FILE);
+	err = load(db, directory && *directory ? directory : NULL);
 	if (err) {
 		hwcpc_db_close(db);
 		return err;
@@ -196,9 +310,22 @@ int hwcpc_db_open_files(struct hwcpc_db **result, const struct hwcpc_db_file *fi
 	return 0;
 }
 
+int hwcpc_db_open_files(struct hwcpc_db **db, const struct hwcpc_db_file *files)
+{
+	return open_db(db, files, NULL);
+}
+
+int hwcpc_db_open_directory(struct hwcpc_db **db, const char *path)
+{
+	return open_db(db, hwcpc_db_builtin, path);
+}
+
 int hwcpc_db_open(struct hwcpc_db **db)
 {
-	return hwcpc_db_open_files(db, hwcpc_db_builtin);
+	/* Whoever runs a set-id program must not choose the files that it reads. */
+	bool trusted = getuid() == geteuid() && getgid() == getegid();
+
+	return hwcpc_db_open_directory(db, trusted ? getenv("HWCPC_DB") : NULL);
 }
 
 void hwcpc_db_close(struct hwcpc_db *db)
@@ -206,6 +333,9 @@ void hwcpc_db_close(struct hwcpc_db *db)
 	if (!db)
 		return;
 	cJSON_Delete(db->mali);
+	cJSON_Delete(db->additions);
+	for (size_t i = 0; i < db->nr_user_files; i++)
+		free((void *)db->user_files[i].path);
 	free(db->products);
 	free(db);
 }

@@ -2,6 +2,8 @@
 #ifndef HWCPC_DB_H
 #define HWCPC_DB_H
 
+#include <string.h>
+
 #include <cjson/cJSON.h>
 
 #include <hwcpc.h>
@@ -9,10 +11,17 @@
 #define HWCPC_MAX_PRODUCT_NAMES	8
 #define HWCPC_MAX_PRODUCT_IDS	16
 #define HWCPC_MAX_BLOCK_SLOTS	256
+#define HWCPC_MAX_PRODUCTS	1024
+#define HWCPC_MAX_DB_FILES	128
+#define HWCPC_MAX_DB_FILE_BYTES	(1 << 20)
+#define HWCPC_MAX_DB_DEPTH	32
+
+#define HWCPC_TEXT_FOLDER	"text/"
 
 struct hwcpc_db_file {
 	const char *name;
 	const char *text;
+	const char *path;	/* NULL if it is built in */
 };
 
 /* db/, embedded by the build. Ends with a NULL name. */
@@ -30,6 +39,7 @@ struct hwcpc_db_product {
 	struct hwcpc_product product;
 	struct hwcpc_design design;
 	const cJSON *json;
+	const cJSON *file;	/* the one that declares it */
 	const cJSON *sold_as;	/* names, each with its fewest cores; may be NULL */
 	const char *names[HWCPC_MAX_PRODUCT_NAMES + 1];
 	uint64_t ids[HWCPC_MAX_PRODUCT_IDS];
@@ -38,6 +48,10 @@ struct hwcpc_db_product {
 struct hwcpc_db {
 	const struct hwcpc_db_file *files;
 	cJSON *mali;
+	struct hwcpc_db_file user_files[HWCPC_MAX_DB_FILES];
+	size_t nr_user_files;
+	/* The user's files that add to the built-in ones, each under its path. */
+	cJSON *additions;
 	struct hwcpc_db_product *products;
 	size_t nr_products;
 };
@@ -50,8 +64,25 @@ static inline const cJSON *hwcpc_member(const cJSON *object, const char *key)
 /* @files ends with a NULL name, and outlives the database. */
 int hwcpc_db_open_files(struct hwcpc_db **result, const struct hwcpc_db_file *files);
 
-/* Parses one of the database's files. The caller deletes @json. */
-int hwcpc_db_parse(const struct hwcpc_db *db, const char *name, cJSON **json);
+/* Fills the database's user files. */
+int hwcpc_db_read_directory(struct hwcpc_db *db, const char *path);
+
+/* The user's file of this name, or else the built-in one. NULL, and an error, if neither. */
+const struct hwcpc_db_file *hwcpc_db_file(const struct hwcpc_db *db, const char *name);
+
+/* The file as messages name it. */
+static inline const char *hwcpc_db_file_label(const struct hwcpc_db_file *file)
+{
+	return file->path ? file->path : file->name;
+}
+
+static inline bool hwcpc_db_is_text(const struct hwcpc_db_file *file)
+{
+	return !strncmp(file->name, HWCPC_TEXT_FOLDER, strlen(HWCPC_TEXT_FOLDER));
+}
+
+/* The caller deletes @json. */
+int hwcpc_db_parse(const struct hwcpc_db_file *file, cJSON **json);
 
 /* Whether @json is a whole number from @low to @high. */
 bool hwcpc_db_is_integer(const cJSON *json, int low, int high);

@@ -31,9 +31,11 @@ const struct hwcpc_db_product *hwcpc_db_match_id(const struct hwcpc_db *db, uint
 {
 	uint64_t id = mali_product_id(gpu_id);
 
-	for (size_t i = 0; i < db->nr_products; i++)
+	/* A user's products come last, and may give a whole register as their id. */
+	for (size_t i = db->nr_products; i--;)
 		for (size_t j = 0; j < db->products[i].product.nr_ids; j++)
-			if (db->products[i].ids[j] == id)
+			if (db->products[i].ids[j] == id ||
+			    mali_product_id(db->products[i].ids[j]) == id)
 				return &db->products[i];
 	return NULL;
 }

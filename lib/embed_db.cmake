@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
-# Sets db_sources to a generated C file that holds db/*.json. The build runs this same file as a
+# Sets db_sources to a generated C file that holds db/'s JSON. The build runs this same file as a
 # script to write it, so a cross build needs no tool but CMake.
 
 get_filename_component(db_dir ${CMAKE_CURRENT_LIST_DIR}/../db ABSOLUTE)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
-	file(GLOB db_files CONFIGURE_DEPENDS ${db_dir}/*.json)
+	file(GLOB db_files CONFIGURE_DEPENDS ${db_dir}/*.json ${db_dir}/text/*.json)
 	if(NOT HWCPC_MALI)
 		list(FILTER db_files EXCLUDE REGEX "/mali[^/]*$")
 	endif()
@@ -23,10 +23,10 @@ endif()
 
 set(code "#include \"db.h\"\n\nconst struct hwcpc_db_file hwcpc_db_builtin[] = {\n")
 foreach(path IN LISTS db_files)
-	get_filename_component(name ${path} NAME)
+	file(RELATIVE_PATH name ${db_dir} ${path})
 	file(READ ${path} text)
 	string(REGEX REPLACE "([\\\"?])" "\\\\\\1" text "${text}")
 	string(REPLACE "\n" "\\n\"\n\"" text "${text}")
-	string(APPEND code "{ \"${name}\",\n\"${text}\" },\n")
+	string(APPEND code "{ \"${name}\",\n\"${text}\", NULL },\n")
 endforeach()
-file(WRITE ${output} "${code}{ NULL, NULL }\n};\n")
+file(WRITE ${output} "${code}{ NULL, NULL, NULL }\n};\n")

@@ -33,6 +33,7 @@ struct parser {
 	struct output *output;
 	const struct parser *outer;
 	const struct hwcpc_counter *counter;
+	const struct hwcpc_metric *metric;	/* if the counter is one */
 	const char *at;
 };
 
@@ -141,9 +142,9 @@ static int parse_arguments(struct parser *parser, enum hwcpc_op op)
 }
 
 static int parse_counter(struct output *output, const struct parser *outer,
-			 const struct hwcpc_counter *counter)
+			 const struct hwcpc_counter *counter, const struct hwcpc_metric *metric)
 {
-	struct parser parser = { output, outer, counter, counter->equation };
+	struct parser parser = { output, outer, counter, metric, counter->equation };
 	int err;
 
 	if (strnlen(counter->equation, HWCPC_MAX_EQUATION_BYTES + 1) > HWCPC_MAX_EQUATION_BYTES)
@@ -157,26 +158,38 @@ static int parse_counter(struct output *output, const struct parser *outer,
 
 static int parse_reference(struct parser *parser, const char *text)
 {
-	const struct hwcpc_name *name = hwcpc_view_find_name(parser->output->view, text);
+	const struct hwcpc_metric *metric = hwcpc_metric_find(parser->metric, text);
+	const struct hwcpc_name *name;
 
+	if (metric && metric == parser->metric)
+		return refuse(parser, ELOOP, "%s depends on itself", text);
+	if (metric)
+		return parse_counter(parser->output, parser, &metric->counter, metric);
+	name = hwcpc_view_find_name(parser->output->view, text);
 	if (!name)
-		return locate(parser, -ENOENT);
+		return locate(parser, hwcpc_negative(errno));
 	if (!name->counter->equation)
 		return emit(parser, (struct hwcpc_term) { HWCPC_OP_NATIVE, .native = name->counter });
 	for (const struct parser *open = parser; open; open = open->outer)
 		if (open->counter == name->counter)
 			return refuse(parser, ELOOP, "%s depends on itself", name->text);
-	return parse_counter(parser->output, parser, name->counter);
+	return parse_counter(parser->output, parser, name->counter, NULL);
+}
+
+static const char *const constants[] = {
+	[HWCPC_CONSTANT_CORES] = "MALI_CONFIG_SHADER_CORE_COUNT",
+	[HWCPC_CONSTANT_L2_SLICES] = "MALI_CONFIG_L2_CACHE_COUNT",
+	[HWCPC_CONSTANT_BUS_BYTES] = "MALI_CONFIG_EXT_BUS_BYTE_SIZE",
+	[HWCPC_CONSTANT_SECONDS] = "MALI_CONFIG_TIME_SPAN",
+};
+
+const char *hwcpc_constant_name(enum hwcpc_constant constant)
+{
+	return constants[constant];
 }
 
 static int parse_name(struct parser *parser)
 {
-	static const char *const constants[] = {
-		[HWCPC_CONSTANT_CORES] = "mali_config_shader_core_count",
-		[HWCPC_CONSTANT_L2_SLICES] = "mali_config_l2_cache_count",
-		[HWCPC_CONSTANT_BUS_BYTES] = "mali_config_ext_bus_byte_size",
-		[HWCPC_CONSTANT_SECONDS] = "mali_config_time_span",
-	};
 	char text[HWCPC_MAX_NAME + 1], folded[HWCPC_MAX_NAME + 1];
 	const char *end = parser->at;
 	size_t length = 0;
@@ -195,7 +208,7 @@ static int parse_name(struct parser *parser)
 		return parse_arguments(parser, folded[1] == 'i' ? HWCPC_OP_MIN : HWCPC_OP_MAX);
 	}
 	for (size_t i = 0; i < sizeof(constants) / sizeof(*constants); i++) {
-		if (!strcmp(folded, constants[i])) {
+		if (hwcpc_same_letters(text, constants[i])) {
 			parser->at = end;
 			return emit(parser, (struct hwcpc_term) { HWCPC_OP_CONSTANT, .constant = i });
 		}
@@ -267,6 +280,42 @@ int hwcpc_equation_resolve(const struct hwcpc_view *view, const struct hwcpc_cou
 		terms[0] = (struct hwcpc_term) { HWCPC_OP_NATIVE, .native = counter };
 		return 1;
 	}
-	err = parse_counter(&output, NULL, counter);
+	err = parse_counter(&output, NULL, counter, NULL);
 	return err ? err : output.nr_terms;
+}
+
+int hwcpc_metric_resolve(const struct hwcpc_view *view, const struct hwcpc_metric *metric,
+			 struct hwcpc_term terms[HWCPC_MAX_TERMS])
+{
+	struct output output = { .view = view, .terms = terms };
+	int err = parse_counter(&output, NULL, &metric->counter, metric);
+
+	return err ? err : output.nr_terms;
+}
+
+struct hwcpc_metric *hwcpc_metric_new(const char *name, const char *equation, size_t length)
+{
+	struct hwcpc_metric *metric = calloc(1, sizeof(*metric) + strlen(name) + length + 2);
+
+	if (!metric) {
+		hwcpc_set_error(ENOMEM, "out of memory");
+		return NULL;
+	}
+	metric->counter = (struct hwcpc_counter) {
+		.machine_name = metric->strings,
+		.human_name = metric->strings,
+		.section = "Your Metrics",
+		.unit = "",
+		.equation = memcpy(stpcpy(metric->strings, name) + 1, equation, length),
+		.stable_id = -1,
+		.scale = 1,
+	};
+	return metric;
+}
+
+const struct hwcpc_metric *hwcpc_metric_find(const struct hwcpc_metric *last, const char *name)
+{
+	while (last && !hwcpc_same_letters(last->counter.machine_name, name))
+		last = last->previous;
+	return last;
 }

@@ -40,6 +40,19 @@ struct hwcpc_term {
 #define HWCPC_MAX_EQUATION_DEPTH 64
 #define HWCPC_MAX_EQUATION_BYTES 4096
 
+/* A user's own counter, in one allocation. Its equation may name the metrics before it. */
+struct hwcpc_metric {
+	struct hwcpc_counter counter;
+	struct hwcpc_metric *previous;
+	char strings[];
+};
+
+/* @equation is @length bytes. The caller frees the result, which is NULL after an error. */
+struct hwcpc_metric *hwcpc_metric_new(const char *name, const char *equation, size_t length);
+
+/* The newest metric of this name from @last back, or NULL. */
+const struct hwcpc_metric *hwcpc_metric_find(const struct hwcpc_metric *last, const char *name);
+
 /*
  * Writes the value of @counter in terms of native counters, constants and literals. A native
  * counter is one term. Returns the number of terms, or an error that gives the fault's position.
@@ -47,5 +60,11 @@ struct hwcpc_term {
  */
 int hwcpc_equation_resolve(const struct hwcpc_view *view, const struct hwcpc_counter *counter,
 			   struct hwcpc_term terms[HWCPC_MAX_TERMS]);
+
+int hwcpc_metric_resolve(const struct hwcpc_view *view, const struct hwcpc_metric *metric,
+			 struct hwcpc_term terms[HWCPC_MAX_TERMS]);
+
+/* As equations spell it. */
+const char *hwcpc_constant_name(enum hwcpc_constant constant);
 
 #endif

@@ -8,7 +8,7 @@
 #include "json.h"
 #include "text.h"
 
-static int fail_at(const char *name, const char *text, const char *fault)
+static int fail_at(const char *name, const char *text, const char *fault, const char *cause)
 {
 	unsigned int line = 1, column = 1;
 
@@ -21,18 +21,39 @@ static int fail_at(const char *name, const char *text, const char *fault)
 			column++;
 		}
 	}
-	return hwcpc_fail(EINVAL, "%s:%u:%u: not valid JSON", name, line, column);
+	return hwcpc_fail(EINVAL, "%s:%u:%u: %s", name, line, column, cause);
 }
 
 int hwcpc_json_parse(cJSON **json, const char *name, const char *text, size_t bytes)
 {
-	const char *body = hwcpc_skip_prefix(text, "\xef\xbb\xbf"), *end = body;
+	const char *body = hwcpc_skip_prefix(text, HWCPC_BYTE_ORDER_MARK), *end = body;
 
 	*json = NULL;
 	if (strlen(text) != bytes)
 		return hwcpc_fail(EINVAL, "%s has a NUL byte: save it as UTF-8, not UTF-16", name);
 	*json = cJSON_ParseWithOpts(body, &end, 1);
-	return *json ? 0 : fail_at(name, body, end);
+	return *json ? 0 : fail_at(name, body, end, "not valid JSON");
+}
+
+int hwcpc_json_check_depth(const char *name, const char *text, int limit)
+{
+	const char *body = hwcpc_skip_prefix(text, HWCPC_BYTE_ORDER_MARK);
+	bool quoted = false;
+	char cause[64];
+	int depth = 0;
+
+	snprintf(cause, sizeof(cause), "nested more than %d deep", limit);
+	for (const char *at = body; *at; at++) {
+		if (*at == '"')
+			quoted = !quoted;
+		else if (quoted)
+			at += *at == '\\' && at[1];
+		else if ((*at == '[' || *at == '{') && ++depth > limit)
+			return fail_at(name, body, at, cause);
+		else if (*at == ']' || *at == '}')
+			depth--;
+	}
+	return 0;
 }
 
 int hwcpc_json_read(cJSON **json, const char *path, size_t limit)

@@ -155,17 +155,23 @@ static bool holds_for_one_core(const struct compiler *c)
 static int add_output(struct compiler *c, int core)
 {
 	const struct hwcpc_counter *counter = c->entry->counter;
+	const char *equation = c->entry->metric ? counter->equation : "";
 	struct hwcpc_plan *plan = c->plan;
 	int source = counter->equation ? equation_node(c, core) : slot_column(c, counter, core);
-	char *name;
+	struct hwcpc_metric *own;
 
 	if (source < 0)
 		return source;
-	name = strdup(c->entry->name);
-	if (!name)
-		return hwcpc_fail(ENOMEM, "out of memory");
+	own = hwcpc_metric_new(c->entry->name, equation, strlen(equation));
+	if (!own)
+		return -ENOMEM;
 	plan->outputs[plan->nr_outputs++] = (struct hwcpc_output){
-		.column = { .name = name, .counter = counter, .core = core },
+		.column = {
+			.name = own->counter.machine_name,
+			.counter = c->entry->metric ? &own->counter : counter,
+			.core = core,
+		},
+		.own = own,
 		.source = source,
 	};
 	if (!counter->equation && counter->scale != 1)
@@ -173,11 +179,11 @@ static int add_output(struct compiler *c, int core)
 	return 0;
 }
 
-static int add_entry(struct compiler *c, const struct hwcpc_view *view, uint64_t cores)
+static int add_entry(struct compiler *c, const struct hwcpc_selection *selection, uint64_t cores)
 {
 	int ret = 0;
 
-	c->nr_terms = hwcpc_equation_resolve(view, c->entry->counter, c->terms);
+	c->nr_terms = hwcpc_selection_resolve(selection, c->entry, c->terms);
 	if (c->nr_terms < 0)
 		return c->nr_terms;
 	if (!cores || !holds_for_one_core(c))
@@ -250,7 +256,7 @@ static int compile(struct compiler *c, const struct hwcpc_selection *selection, 
 		return hwcpc_fail(ENOMEM, "out of memory");
 	for (size_t i = 0; i < nr_entries && !ret; i++) {
 		c->entry = hwcpc_selection_entry(selection, i);
-		ret = add_entry(c, hwcpc_selection_view(selection), cores);
+		ret = add_entry(c, selection, cores);
 	}
 	return ret ? ret : link_plan(c);
 }
@@ -274,7 +280,7 @@ int hwcpc_plan_compile(struct hwcpc_plan *plan, const struct hwcpc_reader *reade
 void hwcpc_plan_release(struct hwcpc_plan *plan)
 {
 	for (size_t i = 0; i < plan->nr_outputs; i++)
-		free((void *)plan->outputs[i].column.name);
+		free(plan->outputs[i].own);
 	free(plan->outputs);
 	free(plan->chunks);
 	free(plan->scalings);

@@ -7,6 +7,7 @@
 
 struct hwcpc_output {
 	struct hwcpc_column column;
+	void *own;		/* the name, or the user's metric: either outlives the selection */
 	uint32_t source;	/* if native, its slot's column; else its node while compiling */
 };
 

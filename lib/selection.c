@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Selections: lists of names and globs, resolved against a view. */
+/* Selections: lists of names, globs, presets and metrics, resolved against a view. */
 #include <errno.h>
 #include <fnmatch.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,9 @@ struct hwcpc_selection {
 	const struct hwcpc_view *view;
 	/* For each of the view's names, its position in @entries plus one, or 0. */
 	size_t *places;
+	struct hwcpc_metric *last_metric;
+	size_t nr_metrics;
+	char lacking[1024];
 	size_t nr_entries;
 	struct hwcpc_selected entries[];
 };
@@ -24,7 +28,8 @@ int hwcpc_selection_open(struct hwcpc_selection **result, const struct hwcpc_vie
 {
 	struct hwcpc_selection *selection;
 
-	selection = calloc(1, sizeof(*selection) + view->nr_names * sizeof(*selection->entries));
+	selection = calloc(1, sizeof(*selection) + (view->nr_names + HWCPC_MAX_METRICS) *
+						   sizeof(*selection->entries));
 	if (selection)
 		selection->places = calloc(view->nr_names + 1, sizeof(*selection->places));
 	if (!selection || !selection->places) {
@@ -36,11 +41,36 @@ int hwcpc_selection_open(struct hwcpc_selection **result, const struct hwcpc_vie
 	return 0;
 }
 
+static void forget_metrics(struct hwcpc_selection *selection, size_t nr_metrics)
+{
+	for (; selection->nr_metrics > nr_metrics; selection->nr_metrics--) {
+		struct hwcpc_metric *metric = selection->last_metric;
+
+		selection->last_metric = metric->previous;
+		free(metric);
+	}
+}
+
 void hwcpc_selection_close(struct hwcpc_selection *selection)
 {
-	if (selection)
-		free(selection->places);
+	if (!selection)
+		return;
+	forget_metrics(selection, 0);
+	free(selection->places);
 	free(selection);
+}
+
+const char *hwcpc_selection_lacking(const struct hwcpc_selection *selection)
+{
+	return *selection->lacking ? selection->lacking : NULL;
+}
+
+int hwcpc_selection_resolve(const struct hwcpc_selection *selection,
+			    const struct hwcpc_selected *entry,
+			    struct hwcpc_term terms[HWCPC_MAX_TERMS])
+{
+	return entry->metric ? hwcpc_metric_resolve(selection->view, entry->metric, terms) :
+			       hwcpc_equation_resolve(selection->view, entry->counter, terms);
 }
 
 const struct hwcpc_view *hwcpc_selection_view(const struct hwcpc_selection *selection)
@@ -61,7 +91,7 @@ static void add_name(struct hwcpc_selection *selection, const struct hwcpc_name 
 	if (*place)
 		return;
 	selection->entries[selection->nr_entries++] =
-		(struct hwcpc_selected) { name->text, name->counter };
+		(struct hwcpc_selected) { name->text, name->counter, NULL };
 	*place = selection->nr_entries;
 }
 
@@ -97,17 +127,140 @@ static int add_glob(struct hwcpc_selection *selection, const char *glob)
 	return 0;
 }
 
+static bool has_metric(const struct hwcpc_selection *selection, const struct hwcpc_metric *metric)
+{
+	for (size_t i = 0; i < selection->nr_entries; i++)
+		if (selection->entries[i].metric == metric)
+			return true;
+	return false;
+}
+
+static void add_metric(struct hwcpc_selection *selection, const struct hwcpc_metric *metric)
+{
+	if (!has_metric(selection, metric))
+		selection->entries[selection->nr_entries++] = (struct hwcpc_selected) {
+			metric->counter.machine_name, &metric->counter, metric
+		};
+}
+
+/* Defines and adds the @length bytes of "name=equation" at @item. */
+static int add_definition(struct hwcpc_selection *selection, const char *item, size_t length)
+{
+	const char *end = item + length, *equation = strchr(item, '=');
+	struct hwcpc_term terms[HWCPC_MAX_TERMS];
+	const struct hwcpc_metric *earlier;
+	char name[HWCPC_MAX_NAME + 1];
+	struct hwcpc_metric *metric;
+	int ret = hwcpc_trim(name, item, equation++ - item);
+
+	if (ret <= 0)
+		return ret ? ret : hwcpc_fail(EINVAL, "a metric needs a name before its '='");
+	if (hwcpc_view_look_up(selection->view, name))
+		return hwcpc_fail(EEXIST, "%s has a counter '%s': give the metric another name",
+				  selection->view->display_name, name);
+	while (equation < end && strchr(" \t", *equation))
+		equation++;
+	while (end > equation && strchr(" \t", end[-1]))
+		end--;
+	length = end - equation;
+
+	earlier = hwcpc_metric_find(selection->last_metric, name);
+	if (earlier && !strncmp(earlier->counter.equation, equation, length) &&
+	    !earlier->counter.equation[length]) {
+		add_metric(selection, earlier);
+		return 0;
+	}
+	if (earlier && has_metric(selection, earlier))
+		return hwcpc_fail(EEXIST, "the metric '%s' is defined twice", name);
+	if (selection->nr_metrics == HWCPC_MAX_METRICS)
+		return hwcpc_fail(E2BIG, "there are more than %d metrics", HWCPC_MAX_METRICS);
+	metric = hwcpc_metric_new(name, equation, length);
+	if (!metric)
+		return -ENOMEM;
+	metric->previous = selection->last_metric;
+	selection->last_metric = metric;
+	selection->nr_metrics++;
+	add_metric(selection, metric);
+	ret = hwcpc_metric_resolve(selection->view, metric, terms);
+	return ret < 0 ? ret : 0;
+}
+
+static void note_lacking(struct hwcpc_selection *selection, const char *name)
+{
+	char *list = selection->lacking;
+	size_t used = strlen(list), length = strlen(name);
+
+	for (const char *at = list; *at; at += strspn(at, ", ")) {
+		size_t own = strcspn(at, ",");
+
+		if (own == length && !strncmp(at, name, length))
+			return;
+		at += own;
+	}
+	snprintf(list + used, sizeof(selection->lacking) - used, "%s%s", used ? ", " : "", name);
+}
+
+/* A member is a name or, where GPUs call one thing differently, lists of designs with names. */
+static int add_preset(struct hwcpc_selection *selection, const cJSON *preset)
+{
+	const struct hwcpc_view *view = selection->view;
+	const cJSON *member, *text;
+	bool has_any = false;
+
+	cJSON_ArrayForEach(member, preset) {
+		const struct hwcpc_name *name;
+
+		if (hwcpc_db_pick(view->design, member, &text))
+			return hwcpc_fail(EINVAL, "the preset %s: %s", preset->string, hwcpc_error());
+		if (!text)
+			continue;
+		if (!cJSON_IsString(text))
+			return hwcpc_fail(EINVAL, "the preset %s must list names", preset->string);
+		name = hwcpc_view_look_up(view, text->valuestring);
+		if (name)
+			add_name(selection, name);
+		else
+			note_lacking(selection, text->valuestring);
+		has_any |= !!name;
+	}
+	if (!has_any)
+		return hwcpc_fail(ENOENT, "%s has none of the counters of the preset %s",
+				  view->display_name, preset->string);
+	return 0;
+}
+
 static int add_item(struct hwcpc_selection *selection, const char *item)
 {
+	const struct hwcpc_metric *metric = hwcpc_metric_find(selection->last_metric, item);
+	const cJSON *preset = hwcpc_view_find_preset(selection->view, item);
 	const struct hwcpc_name *name;
 
+	if (metric) {
+		add_metric(selection, metric);
+		return 0;
+	}
 	if (strpbrk(item, "*?["))
 		return add_glob(selection, item);
+	if (preset && !hwcpc_view_look_up(selection->view, item))
+		return add_preset(selection, preset);
 	name = hwcpc_view_find_name(selection->view, item);
 	if (!name)
-		return -ENOENT;
+		return hwcpc_negative(errno);
 	add_name(selection, name);
 	return 0;
+}
+
+/* An item ends at a comma or a line end, but not within the brackets of an equation. */
+static size_t item_length(const char *list)
+{
+	size_t length = strcspn(list, "=,\r\n"), depth = 0;
+
+	for (; list[length] && (depth || !strchr(",\r\n", list[length])); length++)
+		if (list[length] == '(')
+			depth++;
+		else if (list[length] == ')' && depth)
+			depth--;
+	return length;
 }
 
 static int add_list(struct hwcpc_selection *selection, const char *list)
@@ -115,15 +268,17 @@ static int add_list(struct hwcpc_selection *selection, const char *list)
 	size_t nr_items = 0;
 
 	while (*list) {
-		size_t length = strcspn(list, ",\r\n");
+		size_t length = item_length(list);
+		bool defines = memchr(list, '=', length);
 		char item[HWCPC_MAX_NAME + 1];
-		int ret = hwcpc_trim(item, list, length);
+		int ret = defines ? 1 : hwcpc_trim(item, list, length);
 
 		if (ret > 0 && ++nr_items > HWCPC_MAX_SELECTION_ITEMS)
 			return hwcpc_fail(E2BIG, "the list of counters has more than %d names",
 					  HWCPC_MAX_SELECTION_ITEMS);
 		if (ret > 0)
-			ret = add_item(selection, item);
+			ret = defines ? add_definition(selection, list, length) :
+					add_item(selection, item);
 		if (ret < 0)
 			return ret;
 		list += length + (list[length] != '\0');
@@ -133,12 +288,26 @@ static int add_list(struct hwcpc_selection *selection, const char *list)
 
 int hwcpc_selection_add(struct hwcpc_selection *selection, const char *names)
 {
-	size_t before = selection->nr_entries;
+	size_t nr_entries = selection->nr_entries, nr_metrics = selection->nr_metrics;
+	size_t lacking = strlen(selection->lacking);
 	int err = add_list(selection, names);
 
-	if (err)
-		cut(selection, before);
+	if (err) {
+		cut(selection, nr_entries);
+		forget_metrics(selection, nr_metrics);
+		selection->lacking[lacking] = '\0';
+	}
 	return err;
+}
+
+void hwcpc_selection_learn_metrics(struct hwcpc_selection *selection,
+				   const struct hwcpc_reader *reader)
+{
+	const char *note = hwcpc_reader_note(reader, HWCPC_NOTE_SELECTION);
+	size_t before = selection->nr_entries;
+
+	if (note && strchr(note, '=') && !hwcpc_selection_add(selection, note))
+		cut(selection, before);
 }
 
 /* Returns 1 if the stream holds every native counter that @counter reads, and 0 if not. */
@@ -208,8 +377,7 @@ int hwcpc_selection_natives(const struct hwcpc_selection *selection,
 	int nr_ids = 0;
 
 	for (size_t i = 0; i < selection->nr_entries && nr_ids >= 0; i++) {
-		int nr_terms = hwcpc_equation_resolve(selection->view,
-						      selection->entries[i].counter, terms);
+		int nr_terms = hwcpc_selection_resolve(selection, &selection->entries[i], terms);
 
 		if (nr_terms < 0)
 			return nr_terms;
@@ -222,18 +390,22 @@ int hwcpc_selection_natives(const struct hwcpc_selection *selection,
 
 char *hwcpc_selection_text(const struct hwcpc_selection *selection)
 {
+	const struct hwcpc_selected *last = selection->entries + selection->nr_entries, *entry;
 	size_t bytes = 1;
 	char *text, *end;
 
-	for (size_t i = 0; i < selection->nr_entries; i++)
-		bytes += strlen(selection->entries[i].name) + 1;
+	for (entry = selection->entries; entry < last; entry++)
+		bytes += strlen(entry->name) + 2 + (entry->metric ? strlen(entry->counter->equation) : 0);
 	text = calloc(1, bytes);
 	if (!text) {
 		hwcpc_set_error(ENOMEM, "out of memory");
 		return NULL;
 	}
 	end = text;
-	for (size_t i = 0; i < selection->nr_entries; i++)
-		end = stpcpy(stpcpy(end, i ? "," : ""), selection->entries[i].name);
+	for (entry = selection->entries; entry < last; entry++) {
+		end = stpcpy(stpcpy(end, end > text ? "," : ""), entry->name);
+		if (entry->metric)
+			end = stpcpy(stpcpy(end, "="), entry->counter->equation);
+	}
 	return text;
 }

@@ -5,7 +5,6 @@
 #include "error.h"
 #include "text.h"
 
-#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define NO_BREAK_SPACE	"\xc2\xa0"
 
 size_t hwcpc_fold(char folded[HWCPC_MAX_NAME + 1], const char *text)
@@ -53,7 +52,7 @@ const char *hwcpc_skip_prefix(const char *text, const char *prefix)
 static size_t blank_length(const char *text, size_t length)
 {
 	static const char *const blanks[] = {
-		" ", "\t", "\r", "\n", NO_BREAK_SPACE, BYTE_ORDER_MARK, NULL
+		" ", "\t", "\r", "\n", NO_BREAK_SPACE, HWCPC_BYTE_ORDER_MARK, NULL
 	};
 
 	for (const char *const *blank = blanks; *blank; blank++)

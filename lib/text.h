@@ -9,6 +9,8 @@
 /* The longest name of a GPU or a counter, and the longest glob. */
 #define HWCPC_MAX_NAME 127
 
+#define HWCPC_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static inline char hwcpc_lower(char c)
 {
 	return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;

@@ -133,6 +133,17 @@ static void name_unknown(struct hwcpc_view *view, const struct hwcpc_gpu_info *g
 	view->display_name = view->unknown_name;
 }
 
+/* Tests check the built-in equations. A user's are checked before anything is recorded. */
+static int check_equations(const struct hwcpc_view *view)
+{
+	struct hwcpc_term terms[HWCPC_MAX_TERMS];
+	int ret = 0;
+
+	for (size_t i = 0; ret >= 0 && i < view->ends[HWCPC_PART_CATALOG]; i++)
+		ret = hwcpc_equation_resolve(view, &view->counters[i], terms);
+	return ret < 0 ? ret : 0;
+}
+
 /* Another name for a native counter is native too, so that its values stay exact. */
 static int settle_synonyms(struct hwcpc_view *view)
 {
@@ -178,7 +189,11 @@ static int fill(struct hwcpc_view *view, const struct hwcpc_db_product *entry,
 	err = append_slots(view, slots);
 	if (!err)
 		err = hwcpc_view_index(view);
-	return err ? err : settle_synonyms(view);
+	if (!err && view->db->nr_user_files)
+		err = check_equations(view);
+	if (!err)
+		err = settle_synonyms(view);
+	return err ? err : hwcpc_view_order(view);
 }
 
 static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
@@ -228,7 +243,8 @@ int hwcpc_view_check_gpu(const struct hwcpc_view *view, const struct hwcpc_gpu_i
 
 	if (!view->design)
 		return 0;
-	if (!entry || entry->design.position != view->design->position)
+	if (!entry || entry->file != view->entry->file ||
+	    entry->design.position != view->design->position)
 		return hwcpc_fail(EINVAL, "the counters are the %s's, but the GPU is %s%s",
 				  view->display_name, entry ? "a " : "not in the database",
 				  entry ? entry->product.name : "");
@@ -248,6 +264,8 @@ void hwcpc_view_close(struct hwcpc_view *view)
 		view->strings = chunk->previous;
 		free(chunk);
 	}
+	cJSON_Delete(view->prose);
+	free((void *)view->hardware);
 	free(view->buckets);
 	free(view->names);
 	free(view->counters);

@@ -4,6 +4,8 @@
 
 #include "db.h"
 
+#define HWCPC_MAX_VIEW_COUNTERS 8192
+
 /* Kinds of name, in the order in which look-ups and globs prefer them. */
 enum hwcpc_name_kind {
 	HWCPC_NAME_MACHINE,
@@ -48,7 +50,12 @@ struct hwcpc_view {
 	const struct hwcpc_name **buckets;
 	size_t nr_buckets;
 
+	/* The listed native counters, by block and slot. Ends with NULL. */
+	const struct hwcpc_counter **hardware;
+
 	struct hwcpc_strings *strings;
+	/* The prose for this GPU, by kind and name. NULL until some is asked for. */
+	cJSON *prose;
 
 	/* Stands in for a product that the database lacks. */
 	struct hwcpc_db_product unknown;
@@ -64,10 +71,22 @@ int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *count
 /* Appends the counters that the database gives the view's design. */
 int hwcpc_view_load(struct hwcpc_view *view);
 
+/* Whether one of the database's additions speaks of this view, which has a design. */
+bool hwcpc_view_takes(const struct hwcpc_view *view, const cJSON *addition);
+
+/* Puts the native counters in hardware order, once every counter is there. */
+int hwcpc_view_order(struct hwcpc_view *view);
+
+/* The preset of this name as the database has it, or NULL. */
+const cJSON *hwcpc_view_find_preset(const struct hwcpc_view *view, const char *name);
+
 /* Makes the table of names, once every counter is there. */
 int hwcpc_view_index(struct hwcpc_view *view);
 
-/* The name that @text spells. NULL, and an error with the nearest names, if there is none. */
+/* The name that @text spells, or NULL and no error. */
+const struct hwcpc_name *hwcpc_view_look_up(const struct hwcpc_view *view, const char *text);
+
+/* The same, but with an error that gives the nearest names if there is none. */
 const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, const char *text);
 
 /* A name or a glob, less the vendor's prefix that users may leave out. */

@@ -6,13 +6,13 @@
 #include <string.h>
 
 #include "error.h"
-#include "text.h"
+#include "suggest.h"
 #include "view.h"
 
 struct loader {
 	struct hwcpc_view *view;
-	const struct hwcpc_design *design;
 	enum hwcpc_part part;
+	bool replaces;		/* a counter takes the place of an earlier one of its name */
 };
 
 /* What is known of a counter so far. A section or a group hands its own down to its members. */
@@ -49,6 +49,7 @@ static const char *const visibilities[] = {
 static int set_field(struct draft *draft, const char *key, const cJSON *value)
 {
 	bool is_scale = !strcmp(key, "scale");
+	struct hwcpc_suggest suggest;
 
 	if (is_scale || !strcmp(key, "id")) {
 		if (!hwcpc_db_is_integer(value, is_scale, INT32_MAX))
@@ -68,7 +69,11 @@ static int set_field(struct draft *draft, const char *key, const cJSON *value)
 		*(const char **)((char *)draft + string_fields[i].offset) = value->valuestring;
 		return 0;
 	}
-	return hwcpc_fail(EINVAL, "\"%s\" is not a field of a counter", key);
+	hwcpc_suggest_init(&suggest, key);
+	for (size_t i = 0; i < sizeof(string_fields) / sizeof(*string_fields); i++)
+		hwcpc_suggest_offer(&suggest, string_fields[i].key, string_fields[i].key);
+	return hwcpc_fail(EINVAL, "\"%s\" is not a field of a counter%s", key,
+			  hwcpc_suggest_text(&suggest));
 }
 
 static int find_word(const char *const *words, const char *word, const char *what)
@@ -105,6 +110,25 @@ static void note_unsupported(struct hwcpc_view *view, const char *name)
 	snprintf(view->unsupported + used, sizeof(view->unsupported) - used, ",%s,", name);
 }
 
+/* Moves the newest counter over an earlier one of its name, whose place and id it keeps. */
+static void replace_namesake(struct hwcpc_view *view)
+{
+	struct hwcpc_counter *added = &view->counters[view->nr_counters - 1], *old = view->counters;
+
+	while (!hwcpc_same_letters(hwcpc_name_key(old->machine_name),
+				   hwcpc_name_key(added->machine_name)))
+		old++;
+	if (old == added)
+		return;
+	added->machine_name = old->machine_name;
+	added->section = old->section;
+	added->group = old->group;
+	if (added->stable_id < 0)
+		added->stable_id = old->stable_id;
+	*old = *added;
+	view->nr_counters--;
+}
+
 static int add_counter(const struct loader *loader, struct draft *draft)
 {
 	const struct hwcpc_product *product = loader->view->product;
@@ -122,6 +146,12 @@ static int add_counter(const struct loader *loader, struct draft *draft)
 	if (!counter->machine_name || !counter->human_name || !counter->unit ||
 	    (draft->slot && !counter->source_name))
 		return hwcpc_fail(EINVAL, "it needs a name, a title, a unit and, if native, a source");
+
+	if (strlen(counter->machine_name) > HWCPC_MAX_NAME)
+		return hwcpc_fail(ENAMETOOLONG, "its name is longer than %d bytes", HWCPC_MAX_NAME);
+	if (loader->view->nr_counters == HWCPC_MAX_VIEW_COUNTERS)
+		return hwcpc_fail(E2BIG, "%s has more than %d counters", product->name,
+				  HWCPC_MAX_VIEW_COUNTERS);
 
 	trend = find_word(trends, draft->trend, "trend");
 	if (trend < 0)
@@ -143,7 +173,10 @@ static int add_counter(const struct loader *loader, struct draft *draft)
 		counter->source_name = NULL;
 		counter->scale = 1;
 	}
-	return hwcpc_view_append(loader->view, counter);
+	err = hwcpc_view_append(loader->view, counter);
+	if (!err && loader->replaces)
+		replace_namesake(loader->view);
+	return err;
 }
 
 static int set_fields(const struct loader *loader, struct draft *draft, const cJSON *node,
@@ -158,7 +191,7 @@ static int set_fields(const struct loader *loader, struct draft *draft, const cJ
 
 		if (field == members)
 			continue;
-		err = hwcpc_db_pick(loader->design, field, &value);
+		err = hwcpc_db_pick(loader->view->design, field, &value);
 		if (!err && value)
 			err = set_field(draft, field->string, value);
 		if (err)
@@ -167,7 +200,7 @@ static int set_fields(const struct loader *loader, struct draft *draft, const cJ
 	return 0;
 }
 
-/* cJSON's limit on nesting bounds the recursion. */
+/* The limit on nesting bounds the recursion. */
 static int load_node(const struct loader *loader, const cJSON *node, const struct draft *parent)
 {
 	const cJSON *members = hwcpc_member(node, "counters"), *member;
@@ -179,7 +212,7 @@ static int load_node(const struct loader *loader, const cJSON *node, const struc
 	if (err) {
 		const char *name = cJSON_GetStringValue(hwcpc_member(node, "name"));
 
-		return name ? hwcpc_fail(-err, "%s: %s", name, hwcpc_error()) : err;
+		return name ? hwcpc_fail(-err, "%.127s: %s", name, hwcpc_error()) : err;
 	}
 	cJSON_ArrayForEach(member, members) {
 		err = load_node(loader, member, &draft);
@@ -189,28 +222,67 @@ static int load_node(const struct loader *loader, const cJSON *node, const struc
 	return 0;
 }
 
-static int load_files(const struct loader *loader, const cJSON *files)
-{
-	static const struct draft defaults = {
-		.counter = { .stable_id = -1, .scale = 1 },
-		.trend = "none",
-		.visibility = "novice",
-	};
-	const cJSON *file;
+static const struct draft defaults = {
+	.counter = { .stable_id = -1, .scale = 1 },
+	.trend = "none",
+	.visibility = "novice",
+};
 
-	cJSON_ArrayForEach(file, files) {
+static int load_files(const struct loader *loader, const cJSON *names)
+{
+	const cJSON *name;
+
+	cJSON_ArrayForEach(name, names) {
+		const struct hwcpc_db_file *file;
 		cJSON *json;
 		int err;
 
-		if (!cJSON_IsString(file))
+		if (!cJSON_IsString(name))
 			return hwcpc_fail(EINVAL, "the database's \"files\" must be strings");
-		err = hwcpc_db_parse(loader->view->db, file->valuestring, &json);
+		file = hwcpc_db_file(loader->view->db, name->valuestring);
+		err = file ? hwcpc_db_parse(file, &json) : -ENOENT;
 		if (err)
 			return err;
 		err = load_node(loader, json, &defaults);
 		cJSON_Delete(json);
 		if (err)
-			return hwcpc_fail(-err, "%s: %s", file->valuestring, hwcpc_error());
+			return hwcpc_fail(-err, "%s: %s", hwcpc_db_file_label(file), hwcpc_error());
+	}
+	return 0;
+}
+
+bool hwcpc_view_takes(const struct hwcpc_view *view, const cJSON *addition)
+{
+	if (hwcpc_member(addition, "products"))
+		return addition == view->entry->file;
+	return view->design->family == view->db->mali;
+}
+
+static int load_addition(struct hwcpc_view *view, const cJSON *file)
+{
+	const struct loader loader = { view, HWCPC_PART_CATALOG, true };
+	const cJSON *node;
+	int err = 0;
+
+	if (!hwcpc_view_takes(view, file) || !hwcpc_member(file, "counters"))
+		return 0;
+	if (!hwcpc_member(file, "products") && !hwcpc_member(file, "presets"))
+		return load_node(&loader, file, &defaults);
+	cJSON_ArrayForEach(node, hwcpc_member(file, "counters"))
+		if (!err)
+			err = load_node(&loader, node, &defaults);
+	return err;
+}
+
+static int load_additions(struct hwcpc_view *view)
+{
+	const cJSON *file;
+
+	cJSON_ArrayForEach(file, view->db->additions) {
+		int err = load_addition(view, file);
+
+		if (err)
+			return hwcpc_fail(-err, "%s: %s", file->string, hwcpc_error());
 	}
 	return 0;
 }
@@ -220,9 +292,11 @@ int hwcpc_view_load(struct hwcpc_view *view)
 	static const char *const keys[HWCPC_NR_PARTS] = { "files", "portable", "retired" };
 
 	for (enum hwcpc_part part = 0; part < HWCPC_NR_PARTS; part++) {
-		const struct loader loader = { view, view->design, part };
+		const struct loader loader = { view, part, false };
 		int err = load_files(&loader, hwcpc_member(view->design->family, keys[part]));
 
+		if (!err && part == HWCPC_PART_CATALOG)
+			err = load_additions(view);
 		if (err)
 			return err;
 		view->ends[part] = view->nr_counters;

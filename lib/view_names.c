@@ -84,21 +84,29 @@ static bool is_unsupported(const struct hwcpc_view *view, const char *text)
 	return hwcpc_contains(view->unsupported, item);
 }
 
+const struct hwcpc_name *hwcpc_view_look_up(const struct hwcpc_view *view, const char *text)
+{
+	return *find_bucket(view, text);
+}
+
 const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, const char *text)
 {
-	const struct hwcpc_name *name = *find_bucket(view, text);
+	const struct hwcpc_name *name = hwcpc_view_look_up(view, text);
+	const char *preset;
 	struct hwcpc_suggest suggest;
 
 	if (name)
 		return name;
 	if (is_unsupported(view, text)) {
-		hwcpc_set_error(ENOENT, "the portable counter %s is unsupported on %s", text,
+		hwcpc_set_error(ENOTSUP, "the portable counter %s is unsupported on %s", text,
 				view->display_name);
 		return NULL;
 	}
 	hwcpc_suggest_init(&suggest, hwcpc_name_key(text));
 	for (name = view->names; name < view->names + view->nr_names; name++)
 		hwcpc_suggest_offer(&suggest, name->text, hwcpc_name_key(name->text));
+	for (size_t i = 0; (preset = hwcpc_view_preset(view, i)); i++)
+		hwcpc_suggest_offer(&suggest, preset, preset);
 	hwcpc_set_error(ENOENT, "%s has no counter '%s'%s", view->display_name, text,
 			hwcpc_suggest_text(&suggest));
 	return NULL;

@@ -50,6 +50,7 @@ static void print_help(const struct command *command)
 	static const char *const operands[] = {
 		[OPERANDS_NONE] = "",
 		[OPERANDS_FILE] = " FILE",
+		[OPERANDS_WORDS] = " [WORD]...",
 		[OPERANDS_COMMAND] = " [-- COMMAND...]",
 	};
 
@@ -139,7 +140,7 @@ int command_run(const struct command *command, int argc, char **argv)
 	}
 	if (argc - optind < wanted)
 		return fail_usage("%s needs a FILE, or - for standard input", command->name);
-	if (argc - optind > wanted && command->operands != OPERANDS_COMMAND)
+	if (argc - optind > wanted && command->operands < OPERANDS_WORDS)
 		return fail_usage("unexpected argument '%s': see 'hwcpc %s --help'",
 				  argv[optind + wanted], command->name);
 	return command->run(argv + optind);

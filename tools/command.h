@@ -36,6 +36,7 @@ struct command_option {
 enum operands {
 	OPERANDS_NONE,
 	OPERANDS_FILE,		/* exactly one */
+	OPERANDS_WORDS,		/* any number, among the options */
 	OPERANDS_COMMAND,	/* any number; the first ends the options */
 };
 
@@ -48,8 +49,8 @@ struct command {
 	int (*run)(char **operands);
 };
 
-extern const struct command decode_command, export_command, gpus_command, info_command,
-	list_command, record_command, report_command;
+extern const struct command decode_command, explain_command, export_command, gpus_command,
+	info_command, list_command, record_command, report_command;
 
 /* Options that mean the same in several subcommands. */
 #define OPTION_JSON(where) \
@@ -57,7 +58,7 @@ extern const struct command decode_command, export_command, gpus_command, info_c
 #define OPTION_OUTPUT(where) \
 	{ "output", 'o', "FILE", "write to FILE instead of standard output", .value = (where) }
 #define OPTION_COUNTERS(where) \
-	{ "counters", 'e', "NAMES", "these names or globs, separated by commas; repeatable", \
+	{ "counters", 'e', "NAMES", "names, globs, presets or NAME=EQUATION, with commas", \
 	  .values = (where) }
 
 /* Parses the arguments, of which the first is the subcommand's name, and runs it. */

@@ -67,9 +67,16 @@ int gpu_select(struct gpu *gpu, const struct words *names, const struct hwcpc_re
 	if (!names->count && !reader)
 		return 0;
 	err = hwcpc_selection_open(&gpu->selection, gpu->view);
+	if (!err && reader && names->count)
+		hwcpc_selection_learn_metrics(gpu->selection, reader);
 	for (size_t i = 0; !err && i < names->count; i++)
 		err = hwcpc_selection_add(gpu->selection, names->items[i]);
 	if (!err && !names->count)
 		err = hwcpc_selection_add_recorded(gpu->selection, reader);
-	return err ? fail_library() : 0;
+	if (err)
+		return fail_library();
+	if (hwcpc_selection_lacking(gpu->selection))
+		note("left out, since %s lacks them: %s", hwcpc_view_display_name(gpu->view),
+		     hwcpc_selection_lacking(gpu->selection));
+	return 0;
 }

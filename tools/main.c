@@ -14,6 +14,7 @@ static const struct command *const commands[] = {
 	&info_command,
 	&gpus_command,
 	&list_command,
+	&explain_command,
 	&record_command,
 	&report_command,
 	&export_command,

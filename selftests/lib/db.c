@@ -32,7 +32,7 @@ static int load(FIXTURE_DATA(view) * self, const char *family, const char *count
 {
 	static char texts[2][1024];
 	static const struct hwcpc_db_file files[] = {
-		{ "mali.json", texts[0] }, { "counters.json", texts[1] }, { NULL, NULL }
+		{ "mali.json", texts[0], NULL }, { "counters.json", texts[1], NULL }, { 0 }
 	};
 	int err;
 

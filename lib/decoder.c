@@ -40,6 +40,7 @@ struct total {
 struct hwcpc_decoder {
 	const struct hwcpc_loops *loops;
 	struct hwcpc_plan plan;
+	uint32_t layout_id;
 	struct hwcpc_sample_shape shape;
 	uint32_t *zeros;	/* HWCPC_MAX_CHUNK_SLOTS, then a sample's worth */
 	struct rows rows;
@@ -56,15 +57,19 @@ static size_t nr_sums(const struct hwcpc_decoder *decoder)
 }
 
 static int set_up(struct hwcpc_decoder *decoder, const struct hwcpc_reader *reader,
-		  const struct hwcpc_selection *selection, unsigned int flags)
+		  const struct hwcpc_selection *selection, unsigned int flags, uint32_t cpu_set)
 {
-	const struct hwcpc_layout_record *layout = hwcpc_reader_layout(reader, HWCPC_LAYOUT_GPU);
+	const unsigned int slots = decoder->loops->chunk_slots;
+	const struct hwcpc_layout_record *layout;
 	struct hwcpc_plan *plan = &decoder->plan;
-	int ret = hwcpc_plan_compile(plan, reader, selection, flags & HWCPC_DECODE_PER_CORE,
-				     decoder->loops->chunk_slots);
+	int ret = selection ? hwcpc_plan_compile(plan, reader, selection,
+						 flags & HWCPC_DECODE_PER_CORE, slots) :
+			      hwcpc_plan_compile_cpu(plan, reader, cpu_set, slots);
 
 	if (ret)
 		return ret;
+	decoder->layout_id = selection ? HWCPC_LAYOUT_GPU : HWCPC_LAYOUT_CPU;
+	layout = hwcpc_reader_layout(reader, decoder->layout_id);
 	decoder->shape = hwcpc_layout_shape(layout);
 	decoder->zeros = calloc(HWCPC_MAX_CHUNK_SLOTS + decoder->shape.nr_values, sizeof(uint32_t));
 	decoder->columns = calloc(plan->nr_outputs + 1, sizeof(void *));
@@ -84,9 +89,10 @@ static int set_up(struct hwcpc_decoder *decoder, const struct hwcpc_reader *read
 	return 0;
 }
 
-int hwcpc_decoder_open_loops(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
-			     const struct hwcpc_selection *selection, unsigned int flags,
-			     const struct hwcpc_loops *loops)
+/* With no @selection, decodes @cpu_set. */
+static int open_decoder(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
+			const struct hwcpc_selection *selection, unsigned int flags,
+			uint32_t cpu_set, const struct hwcpc_loops *loops)
 {
 	int ret;
 
@@ -97,13 +103,26 @@ int hwcpc_decoder_open_loops(struct hwcpc_decoder **decoder, const struct hwcpc_
 	if (!*decoder)
 		return hwcpc_fail(ENOMEM, "out of memory");
 	(*decoder)->loops = loops;
-	ret = set_up(*decoder, reader, selection, flags);
+	ret = set_up(*decoder, reader, selection, flags, cpu_set);
 	if (ret) {
 		hwcpc_decoder_close(*decoder);
 		*decoder = NULL;
 		errno = -ret;
 	}
 	return ret;
+}
+
+int hwcpc_decoder_open_loops(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
+			     const struct hwcpc_selection *selection, unsigned int flags,
+			     const struct hwcpc_loops *loops)
+{
+	return open_decoder(decoder, reader, selection, flags, 0, loops);
+}
+
+int hwcpc_decoder_open_cpu(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
+			   uint32_t set)
+{
+	return open_decoder(decoder, reader, NULL, 0, set, hwcpc_loops_best());
 }
 
 int hwcpc_decoder_open(struct hwcpc_decoder **decoder, const struct hwcpc_reader *reader,
@@ -152,6 +171,7 @@ static int gather(const struct hwcpc_decoder *decoder, struct hwcpc_span *span, 
 	const size_t values_offset = decoder->shape.values_offset;
 	/* With no clocks, some field is read in their place and never shown. */
 	const size_t cycles_offset = decoder->batch.cycles ? sizeof(struct hwcpc_sample_record) : 0;
+	const uint32_t layout_id = decoder->layout_id;
 	struct hwcpc_span rest = *span;
 	size_t count = 0;
 
@@ -163,7 +183,7 @@ static int gather(const struct hwcpc_decoder *decoder, struct hwcpc_span *span, 
 		if (!sample)
 			return hwcpc_fail(EINVAL, "the span does not hold whole records");
 		if (sample->record.type != HWCPC_RECORD_SAMPLE ||
-		    sample->record.source != HWCPC_LAYOUT_GPU)
+		    sample->record.source != layout_id)
 			continue;
 		if (sample->record.size >= usual_bytes && sample->value_bytes == sizeof(uint32_t))
 			rows->values[count] = (const void *)((const char *)sample + values_offset);

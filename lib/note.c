@@ -1,30 +1,27 @@
 // SPDX-License-Identifier: MIT
-/* Adds to a preamble what only the library knows: the names that were asked for. */
+/* Adds to a preamble what only the library knows, such as the names that were asked for. */
 #include "error.h"
 #include "note.h"
 #include "selection.h"
 #include "source/record.h"
 
-void *hwcpc_note_selection(const void *preamble, size_t *bytes,
-			   const struct hwcpc_selection *selection)
+void *hwcpc_note_insert(const void *preamble, size_t *bytes, struct hwcpc_span records,
+			const char *key, const char *value)
 {
-	static const char key[] = HWCPC_NOTE_SELECTION;
-	char *text = selection ? hwcpc_selection_text(selection) : NULL;
-	size_t note = text ? sizeof(struct hwcpc_record) + sizeof(key) + strlen(text) + 1 : 0;
+	size_t note = value ? sizeof(struct hwcpc_record) + strlen(key) + strlen(value) + 2 : 0;
 	size_t start = sizeof(struct hwcpc_stream_header);
 	const struct hwcpc_record *record;
-	char *copy = NULL;
+	char *copy, *end;
 
 	if (note > HWCPC_MAX_RECORD_BYTES) {
-		hwcpc_set_error(E2BIG, "the selection's names take more than %u bytes",
+		hwcpc_set_error(E2BIG, "the %s's names take more than %u bytes", key,
 				HWCPC_MAX_RECORD_BYTES);
-		goto free_text;
+		return NULL;
 	}
-	if (text || !selection)
-		copy = malloc(*bytes + ALIGN(note, 8));
+	copy = malloc(*bytes + records.bytes + ALIGN(note, 8));
 	if (!copy) {
 		hwcpc_set_error(ENOMEM, "out of memory");
-		goto free_text;
+		return NULL;
 	}
 
 	for (;; start += record->size) {
@@ -33,16 +30,27 @@ void *hwcpc_note_selection(const void *preamble, size_t *bytes,
 			break;
 	}
 	memcpy(copy, preamble, start);
-	if (text) {
-		char *body = copy + start + sizeof(*record);
-
-		memcpy(body, key, sizeof(key));
-		memcpy(body + sizeof(key), text, strlen(text) + 1);
-		note = hwcpc_record_seal(copy + start, HWCPC_RECORD_NOTE, 0, note);
+	memcpy(copy + start, records.data, records.bytes);
+	end = copy + start + records.bytes;
+	if (value) {
+		stpcpy(stpcpy(end + sizeof(*record), key) + 1, value);
+		end += hwcpc_record_seal(end, HWCPC_RECORD_NOTE, 0, note);
 	}
-	memcpy(copy + start + note, record, *bytes - start);
-	*bytes += note;
-free_text:
+	memcpy(end, record, *bytes - start);
+	*bytes += end - (copy + start);
+	return copy;
+}
+
+void *hwcpc_note_selection(const void *preamble, size_t *bytes,
+			   const struct hwcpc_selection *selection)
+{
+	char *text = selection ? hwcpc_selection_text(selection) : NULL;
+	void *copy;
+
+	if (selection && !text)
+		return NULL;
+	copy = hwcpc_note_insert(preamble, bytes, (struct hwcpc_span){ "", 0 },
+				 HWCPC_NOTE_SELECTION, text);
 	free(text);
 	return copy;
 }

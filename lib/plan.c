@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cpu.h"
 #include "error.h"
 #include "plan.h"
 #include "plan_graph.h"
@@ -237,23 +238,27 @@ static int link_plan(struct compiler *c)
 	return 0;
 }
 
-static int compile(struct compiler *c, const struct hwcpc_selection *selection, uint64_t cores)
+static int make_room(struct compiler *c, size_t nr_entries, size_t copies)
 {
-	size_t copies = 1 + __builtin_popcountll(cores), nr_entries = 0;
 	struct hwcpc_plan *plan = c->plan;
-	int ret = hwcpc_view_check_gpu(hwcpc_selection_view(selection), c->gpu);
 
-	if (!ret)
-		ret = hwcpc_graph_reserve(&c->graph, 0);
-	if (ret)
-		return ret;
-	while (hwcpc_selection_entry(selection, nr_entries))
-		nr_entries++;
 	plan->outputs = calloc(nr_entries * copies + 1, sizeof(*plan->outputs));
 	plan->chunks = calloc((HWCPC_MAX_COUNTERS / c->chunk_slots + c->layout->nr_blocks) * copies,
 			      sizeof(*plan->chunks));
 	if (!plan->outputs || !plan->chunks)
 		return hwcpc_fail(ENOMEM, "out of memory");
+	return hwcpc_graph_reserve(&c->graph, 0);
+}
+
+static int compile(struct compiler *c, const struct hwcpc_selection *selection, uint64_t cores)
+{
+	int ret = hwcpc_view_check_gpu(hwcpc_selection_view(selection), c->gpu);
+	size_t nr_entries = 0;
+
+	while (hwcpc_selection_entry(selection, nr_entries))
+		nr_entries++;
+	if (!ret)
+		ret = make_room(c, nr_entries, 1 + __builtin_popcountll(cores));
 	for (size_t i = 0; i < nr_entries && !ret; i++) {
 		c->entry = hwcpc_selection_entry(selection, i);
 		ret = add_entry(c, selection, cores);
@@ -273,6 +278,35 @@ int hwcpc_plan_compile(struct hwcpc_plan *plan, const struct hwcpc_reader *reade
 	};
 	int ret = compile(&c, selection, per_core ? core_mask(c.layout) : 0);
 
+	free(c.graph.nodes);
+	return ret;
+}
+
+int hwcpc_plan_compile_cpu(struct hwcpc_plan *plan, const struct hwcpc_reader *reader, uint32_t set,
+			   unsigned int chunk_slots)
+{
+	struct hwcpc_selected entry = { 0 };
+	struct compiler c = {
+		.plan = plan,
+		.layout = hwcpc_reader_layout(reader, HWCPC_LAYOUT_CPU),
+		.chunk_slots = chunk_slots,
+		.entry = &entry,
+	};
+	int ret;
+
+	if (!c.layout)
+		return hwcpc_fail(ENOENT, "no CPU counter was recorded");
+	if (set & ~HWCPC_CPU_ALL)
+		return hwcpc_fail(EINVAL, "unknown CPU counters %#x", set);
+	ret = make_room(&c, HWCPC_NR_CPU_COUNTERS, 1);
+	for (size_t i = 0; i < HWCPC_NR_CPU_COUNTERS && !ret; i++) {
+		entry.counter = hwcpc_cpu_counter(i);
+		entry.name = entry.counter->machine_name;
+		if (set ? set & 1u << i : hwcpc_reader_has(reader, entry.counter->id))
+			ret = add_output(&c, ALL_CORES);
+	}
+	if (!ret)
+		ret = link_plan(&c);
 	free(c.graph.nodes);
 	return ret;
 }

@@ -38,6 +38,8 @@ struct hwcpc_plan {
 int hwcpc_plan_compile(struct hwcpc_plan *plan, const struct hwcpc_reader *reader,
 		       const struct hwcpc_selection *selection, bool per_core,
 		       unsigned int chunk_slots);
+int hwcpc_plan_compile_cpu(struct hwcpc_plan *plan, const struct hwcpc_reader *reader, uint32_t set,
+			   unsigned int chunk_slots);
 void hwcpc_plan_release(struct hwcpc_plan *plan);
 
 #endif

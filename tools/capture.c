@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture.h"
+#include "cpu_names.h"
 #include "describe.h"
 #include "output.h"
 
@@ -47,13 +48,44 @@ static int open_reader(struct capture *capture, const char *path)
 	return 0;
 }
 
+bool capture_has_gpu(const struct capture *capture)
+{
+	return capture->gpu.info.driver || capture->gpu.info.gpu_id || !capture_cpu_scope(capture);
+}
+
+const char *capture_cpu_scope(const struct capture *capture)
+{
+	return hwcpc_reader_note(capture->reader, HWCPC_NOTE_CPU_SCOPE);
+}
+
+/* With no names, selects what was recorded. */
+static int select_counters(struct capture *capture, const struct words *names)
+{
+	struct sorted_names sorted = { 0 };
+	struct gpu *gpu = &capture->gpu;
+	int status = sorted_names_add(&sorted, names->items, names->count);
+
+	capture->only_cpu = only_cpu(&sorted) || !capture_has_gpu(capture);
+	if (!status && sorted.gpu.count && !capture_has_gpu(capture))
+		status = fail("%s has only the CPU's counters", capture->name);
+	else if (!status && capture->only_cpu)
+		status = hwcpc_selection_open(&gpu->selection, gpu->view) ? fail_library() : 0;
+	else if (!status)
+		status = gpu_select(gpu, &sorted.gpu, capture->reader);
+	if (!status && (names->count ? sorted.cpu_set != 0 : capture_cpu_scope(capture) != NULL) &&
+	    hwcpc_decoder_open_cpu(&capture->cpu, capture->reader, sorted.cpu_set))
+		status = fail("%s: %s", capture->name, hwcpc_error());
+	sorted_names_release(&sorted);
+	return status;
+}
+
 int capture_open(struct capture *capture, const char *path, const struct capture_options *options)
 {
 	struct gpu *gpu = &capture->gpu;
 
 	*capture = (struct capture){ 0 };
 	if (open_reader(capture, path) || gpu_open(gpu, hwcpc_reader_gpu(capture->reader)) ||
-	    gpu_select(gpu, &options->counters, capture->reader))
+	    select_counters(capture, &options->counters))
 		return EXIT_FAILURE;
 	if (hwcpc_decoder_open(&capture->sums, capture->reader, gpu->selection, 0) ||
 	    (options->per_core && hwcpc_decoder_open(&capture->cores, capture->reader,
@@ -65,6 +97,7 @@ int capture_open(struct capture *capture, const char *path, const struct capture
 
 void capture_close(struct capture *capture)
 {
+	hwcpc_decoder_close(capture->cpu);
 	hwcpc_decoder_close(capture->cores);
 	hwcpc_decoder_close(capture->sums);
 	gpu_close(&capture->gpu);
@@ -91,7 +124,15 @@ void json_capture_start(struct json *json, const struct capture *capture)
 	const struct hwcpc_start_record *start = hwcpc_reader_start(capture->reader);
 
 	json_integer(json, "format_version", JSON_FORMAT_VERSION);
-	json_gpu(json, &capture->gpu);
+	if (capture_has_gpu(capture)) {
+		json_gpu(json, &capture->gpu);
+	} else {
+		json_null(json, "product");
+		json_null(json, "display_name");
+		json_null(json, "gpu");
+	}
+	if (capture->cpu)
+		json_text(json, "cpu_scope", capture_cpu_scope(capture));
 	json_method(json, start);
 	json_integer(json, "start_ns", start->start_ns);
 	json_if_known(json, "period_ns", start->period_ns);

@@ -24,6 +24,8 @@ struct capture {
 	struct gpu gpu;			/* with its counters selected */
 	struct hwcpc_decoder *sums;
 	struct hwcpc_decoder *cores;	/* NULL unless asked for */
+	struct hwcpc_decoder *cpu;	/* NULL unless CPU counters are to be shown */
+	bool only_cpu;			/* none of the GPU's is */
 	bool is_device;
 	char *damage;			/* why it could not be read to its end */
 };
@@ -31,6 +33,12 @@ struct capture {
 /* Also opens the output, once nothing else can fail. Close it whether or not this succeeds. */
 int capture_open(struct capture *capture, const char *path, const struct capture_options *options);
 void capture_close(struct capture *capture);
+
+/* A capture of CPU counters alone has none. */
+bool capture_has_gpu(const struct capture *capture);
+
+/* Whose threads the CPU counters counted, or NULL. */
+const char *capture_cpu_scope(const struct capture *capture);
 
 /* Returns false at the end, or at damage. */
 bool capture_next(struct capture *capture, struct hwcpc_span *span);

@@ -22,6 +22,7 @@ static const struct {
 	[BIT_OF(IDLE)] = { "idle", "idle" },
 	[BIT_OF(OFF)] = { "off", "powered off" },
 	[BIT_OF(POWER_UNKNOWN)] = { "power_unknown", "with no known power state" },
+	[BIT_OF(MULTIPLEXED)] = { "multiplexed", "multiplexed" },
 };
 
 const char *sample_flag_name(unsigned int bit)

@@ -9,7 +9,7 @@
 #include "json.h"
 
 /* The HWCPC_SAMPLE_* flags that have names. */
-#define NR_SAMPLE_FLAGS 9
+#define NR_SAMPLE_FLAGS 10
 
 /* The name of a flag in CSV and JSON, by its bit number. */
 const char *sample_flag_name(unsigned int bit);

@@ -14,9 +14,12 @@ static const struct export_format *const formats[] = { &csv_format, &json_format
 static struct capture_options options;
 static const char *format_name;
 
-char *export_flags(char *out, uint32_t flags, const char *between)
+char *export_flags(char *out, const struct export_part *part, uint32_t flags, const char *between)
 {
-	for (flags &= (1u << NR_SAMPLE_FLAGS) - 1; flags; flags &= flags - 1) {
+	flags &= (1u << NR_SAMPLE_FLAGS) - 1;
+	if (part->is_cpu)
+		out = stpcpy(stpcpy(out, "cpu"), flags ? between : "");
+	for (; flags; flags &= flags - 1) {
 		out = stpcpy(out, sample_flag_name(__builtin_ctz(flags)));
 		if (flags & (flags - 1))
 			out = stpcpy(out, between);
@@ -54,14 +57,14 @@ static char *column_name(const struct hwcpc_column *column)
 
 /* Writes all the rows of @span before it returns, so that a live stream is not held back. */
 static int write_span(struct export *export, const struct export_format *format,
-		      struct hwcpc_decoder *decoder, struct hwcpc_span *span, char *buffer)
+		      const struct export_part *part, struct hwcpc_span span, char *buffer)
 {
 	char *end = buffer;
 	int count;
 
-	while ((count = hwcpc_decoder_decode(decoder, span)) > 0) {
+	while ((count = hwcpc_decoder_decode(part->decoder, &span)) > 0) {
 		for (int row = 0; row < count; row++) {
-			end = format->row(export, end, row);
+			end = format->row(export, part, end, row);
 			if (end < buffer + WRITE_BYTES)
 				continue;
 			if (!fwrite(buffer, end - buffer, 1, stdout))
@@ -73,28 +76,40 @@ static int write_span(struct export *export, const struct export_format *format,
 	return count < 0 ? fail_library() : output_flush();
 }
 
+static void add_part(struct export *export, struct hwcpc_decoder *decoder)
+{
+	const struct hwcpc_batch *batch = hwcpc_decoder_batch(decoder);
+
+	export->parts[export->nr_parts++] = (struct export_part){
+		decoder, batch, export->nr_columns, decoder == export->capture.cpu
+	};
+	export->names = must(realloc(export->names,
+				     (export->nr_columns + batch->nr_columns + 1) * sizeof(char *)));
+	for (size_t i = 0; i < batch->nr_columns; i++)
+		export->names[export->nr_columns++] = column_name(batch->columns[i]);
+}
+
 static int write_all(struct export *export, const struct export_format *format)
 {
 	struct capture *capture = &export->capture;
-	struct hwcpc_decoder *decoder = capture->cores ? capture->cores : capture->sums;
-	const struct hwcpc_batch *batch = hwcpc_decoder_batch(decoder);
 	struct hwcpc_span span;
 	int status = 0;
 	char *buffer;
 
-	export->batch = batch;
-	export->names = must(calloc(batch->nr_columns + 1, sizeof(char *)));
-	for (size_t i = 0; i < batch->nr_columns; i++)
-		export->names[i] = column_name(batch->columns[i]);
+	if (!capture->only_cpu)
+		add_part(export, capture->cores ? capture->cores : capture->sums);
+	if (capture->cpu)
+		add_part(export, capture->cpu);
 
 	buffer = must(malloc(WRITE_BYTES + format->begin(export)));
 	while (!status && capture_next(capture, &span))
-		status = write_span(export, format, decoder, &span, buffer);
+		for (size_t i = 0; !status && i < export->nr_parts; i++)
+			status = write_span(export, format, &export->parts[i], span, buffer);
 	if (format->end)
 		format->end(export);
 
 	free(buffer);
-	for (size_t i = 0; i < batch->nr_columns; i++)
+	for (size_t i = 0; i < export->nr_columns; i++)
 		free(export->names[i]);
 	free(export->names);
 	return status ? status : capture_finish(capture);

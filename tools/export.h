@@ -7,10 +7,20 @@
 
 #include "capture.h"
 
+/* The samples of one layout. Each has intervals of its own, and so rows of its own. */
+struct export_part {
+	struct hwcpc_decoder *decoder;
+	const struct hwcpc_batch *batch;	/* the rows to write */
+	size_t first_column;			/* among those of all parts */
+	bool is_cpu;
+};
+
 struct export {
 	struct capture capture;
-	const struct hwcpc_batch *batch;	/* the rows to write */
-	char **names;				/* of its columns; no two are the same */
+	struct export_part parts[2];
+	size_t nr_parts;
+	size_t nr_columns;
+	char **names;				/* of the columns; no two are the same */
 	void *state;				/* the format's own */
 };
 
@@ -18,15 +28,15 @@ struct export_format {
 	const char *name;	/* and the ending of its files */
 	/* Returns the most room that a row can need. */
 	size_t (*begin)(struct export *export);
-	/* Writes a row of the batch at @out, and returns its end. */
-	char *(*row)(struct export *export, char *out, size_t row);
+	/* Writes a row of a part's batch at @out, and returns its end. */
+	char *(*row)(struct export *export, const struct export_part *part, char *out, size_t row);
 	void (*end)(struct export *export);	/* may be NULL */
 };
 
 extern const struct export_format csv_format, json_format;
 
-/* Writes the names of a sample's flags, with @between them. Takes up to FLAGS_BYTES. */
+/* Writes a sample's flags, after "cpu" if it is the CPU's, with @between. Takes FLAGS_BYTES. */
 #define FLAGS_BYTES 256
-char *export_flags(char *out, uint32_t flags, const char *between);
+char *export_flags(char *out, const struct export_part *part, uint32_t flags, const char *between);
 
 #endif

@@ -12,7 +12,7 @@
 struct state {
 	struct json json;
 	char *keys;		/* what goes before each column's value, one after another */
-	size_t key_ends[];
+	size_t key_starts[];	/* and the end of the last */
 };
 
 static size_t prepare_keys(const struct export *export, struct state *state)
@@ -20,11 +20,11 @@ static size_t prepare_keys(const struct export *export, struct state *state)
 	size_t bytes;
 	FILE *keys = must(open_memstream(&state->keys, &bytes));
 
-	for (size_t i = 0; i < export->batch->nr_columns; i++) {
-		fputs(i ? "," : "", keys);
+	for (size_t i = 0; i < export->nr_columns; i++) {
+		fputs(i && i != export->parts[export->nr_parts - 1].first_column ? "," : "", keys);
 		text_print_json(keys, export->names[i]);
 		putc(':', keys);
-		state->key_ends[i] = ftell(keys);
+		state->key_starts[i + 1] = ftell(keys);
 	}
 	must(fclose(keys) ? NULL : state->keys);
 	return bytes;
@@ -32,8 +32,8 @@ static size_t prepare_keys(const struct export *export, struct state *state)
 
 static size_t begin(struct export *export)
 {
-	const struct hwcpc_batch *batch = export->batch;
-	struct state *state = must(calloc(1, sizeof(*state) + batch->nr_columns * sizeof(size_t)));
+	size_t nr_columns = export->nr_columns;
+	struct state *state = must(calloc(1, sizeof(*state) + (nr_columns + 1) * sizeof(size_t)));
 	struct json *json = &state->json;
 
 	export->state = state;
@@ -41,19 +41,21 @@ static size_t begin(struct export *export)
 	json_begin(json, NULL, '{');
 	json_capture_start(json, &export->capture);
 	json_begin(json, "units", '{');
-	for (size_t i = 0; i < batch->nr_columns; i++)
-		json_text(json, export->names[i], batch->columns[i]->counter->unit);
+	for (struct export_part *part = export->parts; part < export->parts + export->nr_parts; part++)
+		for (size_t i = 0; i < part->batch->nr_columns; i++)
+			json_text(json, export->names[part->first_column + i],
+				  part->batch->columns[i]->counter->unit);
 	json_end(json, '}');
 	json_begin(json, "samples", '[');
-	return ROW_BYTES + prepare_keys(export, state) + batch->nr_columns * NUMBER_BYTES;
+	return ROW_BYTES + prepare_keys(export, state) + nr_columns * NUMBER_BYTES;
 }
 
-static char *write_row(struct export *export, char *out, size_t row)
+static char *write_row(struct export *export, const struct export_part *part, char *out, size_t row)
 {
-	const struct hwcpc_batch *batch = export->batch;
+	const struct hwcpc_batch *batch = part->batch;
 	struct state *state = export->state;
 	uint32_t flags = batch->flags[row];
-	size_t key = 0;
+	const size_t *key = state->key_starts + part->first_column;
 	char *start;
 
 	if (state->json.has_members)
@@ -62,7 +64,7 @@ static char *write_row(struct export *export, char *out, size_t row)
 	out = number_integer(stpcpy(out, "\n    {\"begin_ns\":"), batch->begin_ns[row]);
 	out = number_integer(stpcpy(out, ",\"end_ns\":"), batch->end_ns[row]);
 	start = stpcpy(out, ",\"flags\":[\"");
-	out = export_flags(start, flags, "\",\"");
+	out = export_flags(start, part, flags, "\",\"");
 	out = out == start ? start - 1 : stpcpy(out, "\"");
 	out = stpcpy(out, "],\"cycles\":");
 	if (batch->cycles && !(flags & HWCPC_SAMPLE_UNKNOWN))
@@ -71,9 +73,9 @@ static char *write_row(struct export *export, char *out, size_t row)
 		out = stpcpy(out, "null");
 
 	out = stpcpy(out, ",\"values\":{");
-	for (size_t i = 0; i < batch->nr_columns; key = state->key_ends[i++]) {
-		memcpy(out, state->keys + key, state->key_ends[i] - key);
-		start = out + (state->key_ends[i] - key);
+	for (size_t i = 0; i < batch->nr_columns; i++, key++) {
+		memcpy(out, state->keys + key[0], key[1] - key[0]);
+		start = out + (key[1] - key[0]);
 		out = number_cell(start, batch->columns[i], row, flags);
 		if (out == start)
 			out = stpcpy(out, "null");

@@ -14,10 +14,15 @@ static struct capture_options options;
 static bool as_json;
 
 struct totals {
+	/* These three are the CPU's if there is no GPU. */
+	const struct hwcpc_batch *timed;
 	const struct hwcpc_tally *tally;
 	uint64_t duration_ns;
+
 	const struct hwcpc_batch *sums;
 	const struct hwcpc_batch *cores;	/* NULL unless asked for */
+	const struct hwcpc_batch *cpu;		/* NULL unless the CPU's counters are shown */
+	const struct hwcpc_tally *cpu_tally;
 };
 
 /* A counter, with its columns in both batches. */
@@ -28,20 +33,40 @@ struct line {
 	size_t nr_cores;
 };
 
+static uint64_t duration_of(const struct hwcpc_batch *total)
+{
+	return total->end_ns[0] - total->begin_ns[0];
+}
+
+static bool is_exact(const struct hwcpc_batch *total)
+{
+	return !total || !(total->flags[0] & HWCPC_SAMPLE_INEXACT);
+}
+
 static int add_up(struct capture *capture, struct totals *totals)
 {
 	struct hwcpc_span span;
 
 	while (capture_next(capture, &span)) {
-		struct hwcpc_span again = span;
+		struct hwcpc_span for_cores = span, for_cpu = span;
 
 		if (hwcpc_decoder_add(capture->sums, &span) ||
-		    (capture->cores && hwcpc_decoder_add(capture->cores, &again)))
+		    (capture->cores && hwcpc_decoder_add(capture->cores, &for_cores)) ||
+		    (capture->cpu && hwcpc_decoder_add(capture->cpu, &for_cpu)))
 			return fail_library();
+	}
+	if (capture->cpu) {
+		totals->cpu_tally = hwcpc_decoder_total(capture->cpu);
+		totals->cpu = hwcpc_decoder_batch(capture->cpu);
 	}
 	totals->tally = hwcpc_decoder_total(capture->sums);
 	totals->sums = hwcpc_decoder_batch(capture->sums);
-	totals->duration_ns = totals->sums->end_ns[0] - totals->sums->begin_ns[0];
+	totals->timed = totals->sums;
+	if (totals->cpu && !capture_has_gpu(capture)) {
+		totals->tally = totals->cpu_tally;
+		totals->timed = totals->cpu;
+	}
+	totals->duration_ns = duration_of(totals->timed);
 	if (capture->cores) {
 		hwcpc_decoder_total(capture->cores);
 		totals->cores = hwcpc_decoder_batch(capture->cores);
@@ -94,6 +119,32 @@ static void json_cores(struct json *json, const struct totals *totals, const str
 	json_end(json, '}');
 }
 
+static void json_totals(struct json *json, const struct hwcpc_batch *total)
+{
+	for (size_t i = 0; total && i < total->nr_columns; i++)
+		json_cell(json, total->columns[i]->name, total, i);
+}
+
+static void json_units(struct json *json, const struct hwcpc_batch *total)
+{
+	for (size_t i = 0; total && i < total->nr_columns; i++)
+		json_text(json, total->columns[i]->name, total->columns[i]->counter->unit);
+}
+
+static uint64_t nr_multiplexed(const struct totals *totals)
+{
+	return totals->cpu_tally->flagged[__builtin_ctz(HWCPC_SAMPLE_MULTIPLEXED)];
+}
+
+static void json_cpu(struct json *json, const struct totals *totals)
+{
+	json_begin(json, "cpu", '{');
+	json_integer(json, "samples", totals->cpu_tally->samples);
+	json_integer(json, "duration_ns", duration_of(totals->cpu));
+	json_integer(json, "multiplexed", nr_multiplexed(totals));
+	json_end(json, '}');
+}
+
 static void write_json(const struct capture *capture, const struct totals *totals,
 		       const struct line *lines)
 {
@@ -108,12 +159,17 @@ static void write_json(const struct capture *capture, const struct totals *total
 	json_integer(&json, "known_ns", totals->tally->known_ns);
 	for (unsigned int bit = 0; bit < NR_SAMPLE_FLAGS; bit++)
 		json_integer(&json, sample_flag_name(bit), totals->tally->flagged[bit]);
-	json_bool(&json, "exact", !(sums->flags[0] & HWCPC_SAMPLE_INEXACT));
+	json_bool(&json, "exact", is_exact(sums) && is_exact(totals->cpu));
 	if (has_cycles(sums))
 		json_integer(&json, "cycles", sums->cycles[0]);
 	else
 		json_null(&json, "cycles");
-	json_row(&json, "totals", sums);
+	if (totals->cpu)
+		json_cpu(&json, totals);
+	json_begin(&json, "totals", '{');
+	json_totals(&json, sums);
+	json_totals(&json, totals->cpu);
+	json_end(&json, '}');
 	if (totals->cores) {
 		json_begin(&json, "per_core", '{');
 		for (size_t i = 0; i < sums->nr_columns; i++)
@@ -122,8 +178,8 @@ static void write_json(const struct capture *capture, const struct totals *total
 		json_end(&json, '}');
 	}
 	json_begin(&json, "units", '{');
-	for (size_t i = 0; i < sums->nr_columns; i++)
-		json_text(&json, sums->columns[i]->name, sums->columns[i]->counter->unit);
+	json_units(&json, sums);
+	json_units(&json, totals->cpu);
 	json_end(&json, '}');
 	json_end(&json, '}');
 }
@@ -152,35 +208,51 @@ static void widen(int *width, const char *text)
 		*width = strlen(text);
 }
 
+struct table {
+	int label_width;
+	int value_width;
+	struct headings headings;
+};
+
+static void measure(struct table *table, const struct hwcpc_batch *total)
+{
+	for (size_t i = 0; total && i < total->nr_columns; i++) {
+		widen(&table->label_width, counter_label(total->columns[i]->counter));
+		widen(&table->value_width, show_total(total, i).text);
+	}
+}
+
+static void print_total(struct table *table, const struct hwcpc_batch *total, size_t index)
+{
+	const struct hwcpc_column *column = total->columns[index];
+	const char *unit = column->counter->unit;
+
+	print_headings(&table->headings, column->counter);
+	fputs("    ", stdout);
+	text_print_padded(counter_label(column->counter), table->label_width);
+	printf("  %*s ", table->value_width, show_total(total, index).text);
+	text_print_padded(strcmp(unit, "percent") ? unit : "%", UNIT_WIDTH);
+	text_print(stdout, column->name);
+	putchar('\n');
+}
+
 static void print_lines(const struct totals *totals, struct line *lines)
 {
 	const struct hwcpc_batch *sums = totals->sums, *cores = totals->cores;
-	int label_width = strlen("  core 00"), value_width = 0;
-	struct headings headings = { 0 };
+	struct table table = { .label_width = strlen("  core 00") };
 
-	for (size_t i = 0; i < sums->nr_columns; i++) {
-		widen(&label_width, counter_label(sums->columns[i]->counter));
-		widen(&value_width, show_total(sums, i).text);
-	}
-	for (size_t i = 0; cores && i < cores->nr_columns; i++)
-		widen(&value_width, show_total(cores, i).text);
-
+	measure(&table, sums);
+	measure(&table, cores);
+	measure(&table, totals->cpu);
 	qsort(lines, sums->nr_columns, sizeof(*lines), by_place);
 	for (const struct line *line = lines; line < lines + sums->nr_columns; line++) {
-		const struct hwcpc_column *column = sums->columns[line->sum];
-		const char *unit = column->counter->unit;
-
-		print_headings(&headings, column->counter);
-		fputs("    ", stdout);
-		text_print_padded(counter_label(column->counter), label_width);
-		printf("  %*s ", value_width, show_total(sums, line->sum).text);
-		text_print_padded(strcmp(unit, "percent") ? unit : "%", UNIT_WIDTH);
-		text_print(stdout, column->name);
-		putchar('\n');
+		print_total(&table, sums, line->sum);
 		for (size_t i = line->first_core; cores && i < line->first_core + line->nr_cores; i++)
-			printf("      core %-*d  %*s\n", label_width - (int)strlen("  core "),
-			       cores->columns[i]->core, value_width, show_total(cores, i).text);
+			printf("      core %-*d  %*s\n", table.label_width - (int)strlen("  core "),
+			       cores->columns[i]->core, table.value_width, show_total(cores, i).text);
 	}
+	for (size_t i = 0; totals->cpu && i < totals->cpu->nr_columns; i++)
+		print_total(&table, totals->cpu, i);
 }
 
 static void write_text(const struct capture *capture, const struct totals *totals,
@@ -189,7 +261,8 @@ static void write_text(const struct capture *capture, const struct totals *total
 	const struct hwcpc_batch *sums = totals->sums;
 	uint64_t known_ns = totals->tally->known_ns;
 
-	print_gpu(stdout, &capture->gpu);
+	if (capture_has_gpu(capture))
+		print_gpu(stdout, &capture->gpu);
 	print_method(stdout, hwcpc_reader_start(capture->reader));
 	print_samples(stdout, capture->reader, totals->tally, totals->duration_ns);
 	if (sums->flags[0] & HWCPC_SAMPLE_INEXACT)
@@ -201,6 +274,12 @@ static void write_text(const struct capture *capture, const struct totals *total
 		print_field(stdout, "Clock", "%s on average",
 			    show_rate(1e9 * sums->cycles[0] / known_ns).text);
 	print_cost(stdout, capture->reader);
+	if (totals->cpu && capture_cpu_scope(capture))
+		print_field(stdout, "CPU", "counted %s", capture_cpu_scope(capture));
+	if (!is_exact(totals->cpu))
+		print_field(stdout, "Caution", "the CPU's totals are too low: %s",
+			    nr_multiplexed(totals) ? "its counters had to take turns; record fewer" :
+						     "counts are missing");
 	print_lines(totals, lines);
 }
 

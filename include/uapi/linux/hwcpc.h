@@ -107,6 +107,16 @@ enum hwcpc_block {
 	HWCPC_BLOCK_FIRMWARE = 4,
 	HWCPC_BLOCK_CSG = 5,
 	HWCPC_BLOCK_NEURAL = 6,
+	HWCPC_BLOCK_CPU = 0x10000,	/* one instance: the sum over all clusters */
+};
+
+enum hwcpc_cpu_countable {
+	HWCPC_CPU_CYCLES = 0,
+	HWCPC_CPU_INSTRUCTIONS = 1,
+	HWCPC_CPU_CACHE_REFERENCES = 2,
+	HWCPC_CPU_CACHE_MISSES = 3,
+	HWCPC_CPU_BRANCHES = 4,
+	HWCPC_CPU_BRANCH_MISSES = 5,
 };
 
 #define HWCPC_MALI_HEADER_SLOTS	4
@@ -119,6 +129,8 @@ struct hwcpc_layout_block {
 
 /* The layout of the GPU's own samples. */
 #define HWCPC_LAYOUT_GPU	1
+/* That of the CPU's, which only the library writes. */
+#define HWCPC_LAYOUT_CPU	2
 
 /*
  * What the samples of one layout hold. There follow @nr_blocks struct hwcpc_layout_block, then the
@@ -168,9 +180,11 @@ struct hwcpc_start_record {
 #define HWCPC_SAMPLE_IDLE	(1u << 6)	/* not known to be off, and counted no work */
 #define HWCPC_SAMPLE_OFF	(1u << 7)	/* the driver says that it was off throughout */
 #define HWCPC_SAMPLE_POWER_UNKNOWN (1u << 8)	/* the driver does not tell the power state */
+#define HWCPC_SAMPLE_MULTIPLEXED (1u << 9)	/* a counter was lent out for part of the time */
 
 #define HWCPC_SAMPLE_INEXACT	(HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_PROTECTED | \
-				 HWCPC_SAMPLE_SATURATED | HWCPC_SAMPLE_FAILED)
+				 HWCPC_SAMPLE_SATURATED | HWCPC_SAMPLE_FAILED | \
+				 HWCPC_SAMPLE_MULTIPLEXED)
 
 /* States that a block was in at some time in the interval. None set means unknown. */
 #define HWCPC_STATE_ON		(1u << 0)

@@ -5,6 +5,7 @@
 
 #include "cpu.h"
 #include "error.h"
+#include "selection.h"
 #include "suggest.h"
 
 #define PREFIX "cpu"
@@ -64,18 +65,6 @@ int hwcpc_cpu_match(const char *name, uint32_t *set)
 				    counters[i].machine_name + strlen(PREFIX));
 	return hwcpc_fail(ENOENT, "the CPU has no counter '%s'%s", name,
 			  hwcpc_suggest_text(&suggest));
-}
-
-size_t hwcpc_item_length(const char *list)
-{
-	size_t length = 0;
-
-	for (int depth = 0; !strchr("\r\n", list[length]); length++) {
-		if (list[length] == ',' && depth <= 0)
-			break;
-		depth += (list[length] == '(') - (list[length] == ')');
-	}
-	return length;
 }
 
 int hwcpc_cpu_take_names(char *names, uint32_t *set)

@@ -11,7 +11,4 @@
 /* Adds what a name or a glob stands for to @set. Its "Cpu" may be left out. */
 int hwcpc_cpu_match(const char *name, uint32_t *set);
 
-/* The length of a list's first item. Commas within an equation's brackets do not end it. */
-size_t hwcpc_item_length(const char *list);
-
 #endif

@@ -96,6 +96,11 @@ static int choose_gpu(const struct hwcpc_profiler *profiler, struct choice *choi
 			*names++ = '\0';
 		err = add_item(choice, item);
 	}
+	if (!err && hwcpc_selection_lacking(choice->selection)) {
+		hwcpc_set_error(ENOTSUP, "%s lacks %s", hwcpc_view_display_name(profiler->view),
+				hwcpc_selection_lacking(choice->selection));
+		leave_out(choice);
+	}
 	while (!err && hwcpc_selection_entry(choice->selection, choice->nr_gpu))
 		choice->nr_gpu++;
 	return err;

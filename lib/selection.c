@@ -250,8 +250,7 @@ static int add_item(struct hwcpc_selection *selection, const char *item)
 	return 0;
 }
 
-/* An item ends at a comma or a line end, but not within the brackets of an equation. */
-static size_t item_length(const char *list)
+size_t hwcpc_item_length(const char *list)
 {
 	size_t length = strcspn(list, "=,\r\n"), depth = 0;
 
@@ -268,7 +267,7 @@ static int add_list(struct hwcpc_selection *selection, const char *list)
 	size_t nr_items = 0;
 
 	while (*list) {
-		size_t length = item_length(list);
+		size_t length = hwcpc_item_length(list);
 		bool defines = memchr(list, '=', length);
 		char item[HWCPC_MAX_NAME + 1];
 		int ret = defines ? 1 : hwcpc_trim(item, list, length);

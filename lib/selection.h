@@ -17,6 +17,9 @@ struct hwcpc_selected {
 	const struct hwcpc_metric *metric;	/* if it is one; it lives with the selection */
 };
 
+/* A list's first item ends at a comma or a line end, but not within an equation's brackets. */
+size_t hwcpc_item_length(const char *list);
+
 const struct hwcpc_view *hwcpc_selection_view(const struct hwcpc_selection *selection);
 
 /* Entry number @index, or NULL past the last. */

@@ -45,6 +45,7 @@ struct recording {
 	struct hwcpc_tally tally;
 	uint64_t duration_ns;
 	uint64_t bytes;
+	bool multiplexed;
 
 	uint64_t started_ns;
 	uint64_t started_cpu_ns;
@@ -134,7 +135,10 @@ static void count_samples(struct recording *recording, struct hwcpc_span span)
 	while ((record = hwcpc_span_next(&span))) {
 		const struct hwcpc_sample_record *sample = (const void *)record;
 
-		if (record->type != HWCPC_RECORD_SAMPLE || record->source != layout)
+		if (record->type != HWCPC_RECORD_SAMPLE)
+			continue;
+		recording->multiplexed |= !!(sample->flags & HWCPC_SAMPLE_MULTIPLEXED);
+		if (record->source != layout)
 			continue;
 		recording->tally.samples++;
 		recording->duration_ns += sample->end_ns - sample->begin_ns;
@@ -217,6 +221,8 @@ static void summarise_cpu(const struct recording *recording)
 	if (!recording->session)
 		print_samples(stderr, reader, &recording->tally, recording->duration_ns);
 	print_field(stderr, "CPU", "counted %s", hwcpc_reader_note(reader, HWCPC_NOTE_CPU_SCOPE));
+	if (recording->multiplexed)
+		print_field(stderr, "Caution", "the CPU's counters had to take turns; record fewer");
 	hwcpc_reader_close(reader);
 }
 

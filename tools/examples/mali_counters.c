@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* One vendor's layer: Arm's names, which Mali GPUs share, and a metric made from them. */
+/* One vendor's layer: Arm's names, which Mali GPUs share. */
 #include <stdio.h>
 #include <unistd.h>
 

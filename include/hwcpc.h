@@ -210,6 +210,10 @@ HWCPC_API void hwcpc_selection_close(struct hwcpc_selection *selection);
  */
 HWCPC_API int hwcpc_selection_add(struct hwcpc_selection *selection, const char *names);
 
+/* Counter number @index of the selection, or NULL past the last. */
+HWCPC_API const struct hwcpc_counter *
+hwcpc_selection_counter(const struct hwcpc_selection *selection, size_t index);
+
 /* The counters of its presets that this GPU lacks, as "A, B", or NULL. They were left out. */
 HWCPC_API const char *hwcpc_selection_lacking(const struct hwcpc_selection *selection);
 

@@ -13,6 +13,8 @@
 
 #define MALI_FILE "mali.json"
 
+const char *const hwcpc_part_keys[HWCPC_NR_PARTS] = { "files", "portable", "retired" };
+
 static const struct hwcpc_db_file *builtin_file(const struct hwcpc_db *db, const char *name)
 {
 	for (const struct hwcpc_db_file *file = db->files; file->name; file++)
@@ -243,13 +245,14 @@ static int list_products(struct hwcpc_db *db, const char *label)
 	return err;
 }
 
-static bool is_listed(const struct hwcpc_db *db, const char *name)
+static bool lists(const cJSON *family, const char *name)
 {
 	const cJSON *item;
 
-	cJSON_ArrayForEach(item, hwcpc_member(db->mali, "files"))
-		if (cJSON_IsString(item) && !strcmp(item->valuestring, name))
-			return true;
+	for (size_t part = 0; part < HWCPC_NR_PARTS; part++)
+		cJSON_ArrayForEach(item, hwcpc_member(family, hwcpc_part_keys[part]))
+			if (cJSON_IsString(item) && !strcmp(item->valuestring, name))
+				return true;
 	return false;
 }
 
@@ -261,17 +264,33 @@ static int load_user_file(struct hwcpc_db *db, const struct hwcpc_db_file *file)
 
 	if (err)
 		return err;
-	if (!builtin_file(db, file->name) && !is_listed(db, file->name) &&
-	    !hwcpc_db_is_text(file)) {
-		if (!count_products(json) && !hwcpc_member(json, "counters") &&
-		    !hwcpc_member(json, "presets"))
-			err = hwcpc_fail(EINVAL, "%s has no \"products\", \"counters\" or \"presets\"",
-					 file->path);
-		else if (cJSON_AddItemToObjectCS(db->additions, file->path, json))
-			return 0;
+	if (builtin_file(db, file->name) || hwcpc_db_is_text(file))
+		cJSON_Delete(json);
+	else
+		cJSON_AddItemToObjectCS(db->additions, file->path, json);
+	return 0;
+}
+
+/* A file that a family lists belongs to it. Any other must say something by itself. */
+static int check_addition(struct hwcpc_db *db, const struct hwcpc_db_file *file)
+{
+	const cJSON *json = hwcpc_member(db->additions, file->path), *family;
+	bool listed = lists(db->mali, file->name);
+
+	cJSON_ArrayForEach(family, db->additions)
+		listed |= family != json && lists(family, file->name);
+	if (!json || listed) {
+		cJSON_DeleteItemFromObjectCaseSensitive(db->additions, file->path);
+		return 0;
 	}
-	cJSON_Delete(json);
-	return err;
+	if (hwcpc_member(json, "files") && !hwcpc_member(json, "designs"))
+		return hwcpc_fail(EINVAL, "%s has \"files\" but no \"designs\": list its \"counters\"",
+				  file->path);
+	if (!count_products(json) && !hwcpc_member(json, "counters") &&
+	    !hwcpc_member(json, "presets"))
+		return hwcpc_fail(EINVAL, "%s has no \"products\", \"counters\" or \"presets\"",
+				  file->path);
+	return 0;
 }
 
 static int load(struct hwcpc_db *db, const char *directory)
@@ -289,6 +308,8 @@ static int load(struct hwcpc_db *db, const char *directory)
 	err = file ? hwcpc_db_parse(file, &db->mali) : 0;
 	for (size_t i = 0; !err && i < db->nr_user_files; i++)
 		err = load_user_file(db, &db->user_files[i]);
+	for (size_t i = 0; !err && i < db->nr_user_files; i++)
+		err = check_addition(db, &db->user_files[i]);
 	return err ? err : list_products(db, file ? hwcpc_db_file_label(file) : NULL);
 }
 

@@ -27,6 +27,17 @@ struct hwcpc_db_file {
 /* db/, embedded by the build. Ends with a NULL name. */
 extern const struct hwcpc_db_file hwcpc_db_builtin[];
 
+/* The parts of a family's counters. */
+enum hwcpc_part {
+	HWCPC_PART_CATALOG,
+	HWCPC_PART_PORTABLE,
+	HWCPC_PART_RETIRED,	/* names that the vendor has dropped */
+	HWCPC_NR_PARTS,
+};
+
+/* The keys under which a family lists the files of each part. */
+extern const char *const hwcpc_part_keys[HWCPC_NR_PARTS];
+
 /* Products with the same counters share a design. */
 struct hwcpc_design {
 	const cJSON *family;	/* the file that declares it */

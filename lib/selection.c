@@ -84,6 +84,12 @@ const struct hwcpc_selected *hwcpc_selection_entry(const struct hwcpc_selection 
 	return index < selection->nr_entries ? &selection->entries[index] : NULL;
 }
 
+const struct hwcpc_counter *hwcpc_selection_counter(const struct hwcpc_selection *selection,
+						    size_t index)
+{
+	return index < selection->nr_entries ? selection->entries[index].counter : NULL;
+}
+
 static void add_name(struct hwcpc_selection *selection, const struct hwcpc_name *name)
 {
 	size_t *place = &selection->places[name - selection->view->names];

@@ -19,13 +19,6 @@ struct hwcpc_name {
 	enum hwcpc_name_kind kind;
 };
 
-enum hwcpc_part {
-	HWCPC_PART_CATALOG,
-	HWCPC_PART_PORTABLE,
-	HWCPC_PART_RETIRED,	/* names that the vendor has dropped */
-	HWCPC_NR_PARTS,
-};
-
 struct hwcpc_view {
 	const struct hwcpc_db *db;
 	const struct hwcpc_db_product *entry;	/* NULL if the database lacks the GPU */

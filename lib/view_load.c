@@ -289,11 +289,10 @@ static int load_additions(struct hwcpc_view *view)
 
 int hwcpc_view_load(struct hwcpc_view *view)
 {
-	static const char *const keys[HWCPC_NR_PARTS] = { "files", "portable", "retired" };
-
 	for (enum hwcpc_part part = 0; part < HWCPC_NR_PARTS; part++) {
 		const struct loader loader = { view, part, false };
-		int err = load_files(&loader, hwcpc_member(view->design->family, keys[part]));
+		const cJSON *files = hwcpc_member(view->design->family, hwcpc_part_keys[part]);
+		int err = load_files(&loader, files);
 
 		if (!err && part == HWCPC_PART_CATALOG)
 			err = load_additions(view);

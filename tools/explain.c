@@ -131,18 +131,39 @@ static bool explain_prose(struct hwcpc_view *view, enum hwcpc_prose kind, const 
 	return text;
 }
 
+static bool explain_preset(const struct hwcpc_view *view, const char *name)
+{
+	struct hwcpc_selection *preset = open_preset(view, name);
+	const struct hwcpc_counter *counter;
+
+	if (!preset)
+		return false;
+	print_title(name, "a preset for -e");
+	print_field(stdout, "GPU", "%s", hwcpc_view_display_name(view));
+	for (size_t i = 0; (counter = hwcpc_selection_counter(preset, i)); i++)
+		print_field(stdout, i ? "" : "Counters", "%s: %s", counter->machine_name,
+			    counter->human_name);
+	print_wrapped("Lacks", INDENT, hwcpc_selection_lacking(preset));
+	hwcpc_selection_close(preset);
+	return true;
+}
+
 /* Returns whether the view knows @name. A counter comes before a term of the same spelling. */
 static bool explain(struct hwcpc_view *view, const char *name)
 {
 	const struct hwcpc_counter *counter = find_counter(view, name);
+	bool known;
 
-	if (counter)
+	if (counter) {
 		explain_counter(view, counter);
-	return counter || explain_prose(view, HWCPC_PROSE_TERM, name, "a term of the glossary") ||
+		return true;
+	}
+	known = explain_prose(view, HWCPC_PROSE_TERM, name, "a term of the glossary");
+	return explain_preset(view, name) || known ||
 	       explain_prose(view, HWCPC_PROSE_GROUP, find_heading(view, HWCPC_PROSE_GROUP, name),
 			     "a group of counters") ||
-	       explain_prose(view, HWCPC_PROSE_SECTION, find_heading(view, HWCPC_PROSE_SECTION, name),
-			     "a section of counters");
+	       explain_prose(view, HWCPC_PROSE_SECTION,
+			     find_heading(view, HWCPC_PROSE_SECTION, name), "a section of counters");
 }
 
 /* With no GPU to go by: the newest product that has the counter, or else the newest of all. */
@@ -190,7 +211,7 @@ static int run(char **operands)
 
 const struct command explain_command = {
 	.name = "explain",
-	.summary = "Explain a counter, a group, a section or a term",
+	.summary = "Explain a counter, a group, a section, a preset or a term",
 	.details = "A counter goes by its machine, hardware or human name, its stable id, or\n"
 		   "GROUP:NAME. On a machine with no GPU, the default is the newest product that has it.\n",
 	.options = (const struct command_option[]){

@@ -178,26 +178,40 @@ static bool mentions_all(struct hwcpc_view *view, const struct hwcpc_counter *co
 	return !*words;
 }
 
-/* The counters that pass the filters and hold every word, ending with NULL. The caller frees it. */
+static bool is_selected(const struct hwcpc_selection *selection, const struct hwcpc_counter *counter)
+{
+	const struct hwcpc_counter *member;
+
+	for (size_t i = 0; selection && (member = hwcpc_selection_counter(selection, i)); i++)
+		if (member == counter)
+			return true;
+	return false;
+}
+
+/* The counters that pass the filters and answer to the words, then NULL. The caller frees. */
 static const struct hwcpc_counter **choose(struct hwcpc_view *view, char **words,
 					   enum hwcpc_visibility visibility, unsigned int flags)
 {
 	const struct hwcpc_counter **counters = NULL, *counter, *named = NULL;
+	struct hwcpc_selection *preset = NULL;
 	size_t cursor = 0, count = 0;
 
 	if (*words) {
 		char *key = join_words(words);
 
 		named = find_counter(view, key);
+		preset = open_preset(view, key);
 		free(key);
 	}
 	do {
 		counter = hwcpc_view_next(view, &cursor, visibility, flags);
-		if (counter && counter != named && !mentions_all(view, counter, words))
+		if (counter && counter != named && !is_selected(preset, counter) &&
+		    !mentions_all(view, counter, words))
 			continue;
 		counters = must(realloc((void *)counters, (count + 1) * sizeof(void *)));
 		counters[count++] = counter;
 	} while (counter);
+	hwcpc_selection_close(preset);
 	return counters;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 
 #include "reference.h"
 #include "text.h"
@@ -67,6 +68,21 @@ const struct hwcpc_counter *find_counter(const struct hwcpc_view *view, const ch
 	counter = hwcpc_view_find_human(view, NULL, key);
 	/* One word is more likely a machine name, so that is the error to leave. */
 	return counter || strchr(key, ' ') ? counter : hwcpc_view_find(view, key);
+}
+
+struct hwcpc_selection *open_preset(const struct hwcpc_view *view, const char *name)
+{
+	struct hwcpc_selection *selection = NULL;
+	const char *preset;
+
+	for (size_t i = 0; (preset = hwcpc_view_preset(view, i)); i++)
+		if (!strcasecmp(preset, name))
+			break;
+	if (preset && !hwcpc_selection_open(&selection, view) &&
+	    !hwcpc_selection_add(selection, preset))
+		return selection;
+	hwcpc_selection_close(selection);
+	return NULL;
 }
 
 char *formula_of(const struct hwcpc_view *view, const struct hwcpc_counter *counter)

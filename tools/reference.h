@@ -20,6 +20,9 @@ char *join_words(char **words);
 /* By any name, by stable id, or as GROUP:NAME. NULL, with hwcpc_error() set, if there is none. */
 const struct hwcpc_counter *find_counter(const struct hwcpc_view *view, const char *key);
 
+/* What this GPU has of the preset, or NULL if there is no such preset. The caller closes it. */
+struct hwcpc_selection *open_preset(const struct hwcpc_view *view, const char *name);
+
 /* A counter's equation over native counters and constants; NULL if native. The caller frees it. */
 char *formula_of(const struct hwcpc_view *view, const struct hwcpc_counter *counter);
 

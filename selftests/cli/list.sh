@@ -34,7 +34,7 @@ test_gpus_shows_every_name() {
 
 test_list_shows_every_counter_in_its_group() {
 	hwcpc list --gpu Mali-G610 --json >json
-	holds json 'all(.counters[]; has("description"))'
+	holds json 'all(.counters[].description, .sections[], .groups[]; length > 0)'
 	exits 0 hwcpc list --gpu Mali-G610
 	same "$(sed -n 's/^    \([^ ]*\) .*/\1/p' out)" "$(jq -r '.counters[].machine_name' json)"
 	same "$(sed -n '3,4p' out)" "$(printf 'GPU Front-end\n  GPU Cycles')"
@@ -51,6 +51,91 @@ test_gpu_is_named_as_people_type_it() {
 test_unknown_gpu_gets_the_nearest_names() {
 	refuses 1 Mali-G610 hwcpc list --gpu Mali-G611
 	refuses 1 0xbeef hwcpc list --gpu 0xbeef
+}
+
+names() {
+	hwcpc list --gpu Mali-G610 --json "$@" | jq -r '.counters[].machine_name'
+}
+
+test_every_name_of_libgpucounters_2_4_resolves_with_its_unit() {
+	grep -v '^#' "$selftests/cli/names-2.4.txt" >rows
+	same "$(wc -l <rows)" $((100 + 238 + 254))
+	for gpu in T830 G57 G610; do
+		id=$(hwcpc gpus --json | jq -r --arg gpu "Mali-$gpu" '.[] | select(.product == $gpu).ids[0]')
+		cli-make_capture -g "${id}0000" '1 busy' >run
+		sed -n "s/^$gpu /Mali/p" rows | sort >expected
+		hwcpc report --json run -e "$(cut -d' ' -f1 expected)" |
+			jq -r '.units | to_entries[] | "\(.key) \(.value)"' | sort | diff expected -
+	done
+}
+
+test_filters() {
+	hwcpc list --gpu Mali-G610 --json >all
+	same "$(names --native --visibility advanced-application)" "$(jq -r '.counters[] |
+		select((.derived | not) and .visibility != "advanced_system").machine_name' all)"
+	same "$(names --derived --visibility NOVICE)" "$(jq -r '.counters[] |
+		select(.derived and .visibility == "novice").machine_name' all)"
+	refuses 2 "no visibility 'expert'" hwcpc list --visibility expert
+}
+
+test_hardware_and_portable_views() {
+	exits 0 hwcpc list --gpu Mali-G610 --view hardware
+	same "$(grep -E '^[a-z]+$' out | tr '\n' ' ')" 'fe memory core tiler '
+	matches out '^ +4 GPU_ACTIVE +MaliGPUActiveCy '
+	same "$(names --view portable | wc -l)" 25
+}
+
+test_search_reads_names_descriptions_keys_and_presets() {
+	same "$(names gpu_iter_active | head -n 1)" MaliGPUAnyQueueActiveCy
+	names BUDGET pixel >found
+	has found MaliGPUCyPerPix
+	lacks found MaliGPUPix
+	same "$(names 65546)" MaliGPUPix
+	names bandwidth >found
+	has found MaliSCBusTileWrBy
+	refuses 1 "mentions 'xyzzy'" hwcpc list --gpu G610 xyzzy
+}
+
+test_markdown_has_a_row_for_each_counter() {
+	exits 0 hwcpc list --gpu Mali-G610 --format markdown
+	same "$(sed -n 's/^| \(Mali[^ ]*\) |.*/\1/p' out)" "$(names)"
+	same "$(grep '^|' out | tr -cd '|\n' | sort -u)" '||||||'
+	has out '- Warp width: 16 threads'
+	has out '## Glossary'
+}
+
+test_explain_takes_each_key() {
+	for key in gpuactivecy GPU_ACTIVE 6 'gpu ACTIVE cycles' 'GPU Cycles: GPU active'; do
+		exits 0 hwcpc explain "$key" --gpu G710
+		same "$(head -n 1 out)" 'MaliGPUActiveCy: GPU active cycles'
+	done
+	matches out '^Unit +cycles'
+	lacks out Erratum
+}
+
+test_explain_gives_the_formula_and_the_errata_of_what_it_reads() {
+	exits 0 hwcpc explain GPUCyPerPix --gpu G715
+	matches out '^Formula +MaliGPUAnyQueueActiveCy / \(MaliFragQueueTask \* 32 \* 32\)$'
+	has out 'GPU_ITER_ACTIVE at fe.6'
+	matches out '^Erratum +in MaliGPUActiveCy'
+	exits 0 hwcpc explain GPUActiveCy --gpu G715
+	matches out '^Erratum .*GPU_ACTIVE'
+}
+
+test_explain_knows_terms_groups_and_presets() {
+	exits 0 hwcpc explain quad
+	has out '2x2 pixels'
+	exits 0 hwcpc explain gpu jobs --gpu G610
+	has out 'GPU Jobs: a group'
+	exits 0 hwcpc explain shader --gpu G76
+	matches out '^Lacks +MaliEngFMAPipeUtil'
+}
+
+test_explain_fails_for_what_the_gpu_lacks() {
+	refuses 1 "no counter 'MaliMainQueueUtil'" hwcpc explain MaliMainQueueUtil --gpu G610
+	refuses 1 'did you mean MaliCoreUtil' hwcpc explain CoreUtl --gpu G610
+	refuses 1 'unsupported on Mali-T720' hwcpc explain CacheReadLookups --gpu T720
+	refuses 2 'needs the name' hwcpc explain
 }
 
 run_tests "$@"

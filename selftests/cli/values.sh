@@ -161,4 +161,26 @@ test_any_locale_gives_the_same() {
 	cat text json csv rows | cmp expected -
 }
 
+test_a_metric_is_recorded_and_its_name_stays_text() {
+	cli-make_capture -e '@half=max(GPUActiveCy, 0) / 2,twice=2*GPUActiveCy' \
+		'1 on GPUActiveCy=10' '1 on GPUActiveCy=30' >run
+	exits 0 hwcpc report --json run
+	holds out '.totals == {"@half": 20, "twice": 80}'
+	exits 0 hwcpc report --json run -e 'twice,more=twice+1'
+	holds out '.totals == {"twice": 80, "more": 81}'
+	exits 0 hwcpc report run
+	matches out '^ +twice +80'
+	exits 0 hwcpc export run
+	has out "'@half"
+	matches out ',15,60.?$'
+}
+
+test_a_preset_says_once_what_the_gpu_lacks() {
+	cli-make_capture -g 0x07200000 '1 busy' >run
+	refuses 0 'lacks them: Instructions, DivergedInstructions, CacheReadLookups' \
+		hwcpc report --json run -e portable -e portable
+	holds out '.totals | length == 19'
+	refuses 1 'unsupported on Mali-T720' hwcpc report run -e Instructions
+}
+
 run_tests "$@"

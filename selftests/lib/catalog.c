@@ -127,31 +127,30 @@ static void expect_presentation(struct __test_metadata *_metadata, const struct 
 	EXPECT_EQ(counter, hwcpc_view_counter(view, (size_t)oracle_number(row, "layout_order")));
 }
 
-/* A native counter's place when the blocks are in the order of the database's "block_order". */
-static int hardware_order(const struct hwcpc_db *db, const struct hwcpc_view *view,
-			  const struct hwcpc_counter *counter)
+static const struct hwcpc_counter *in_hardware_order(const struct hwcpc_view *view, int place)
 {
-	const struct hwcpc_db_product *entry = hwcpc_db_match_id(db, view->product->ids[0]);
-	const struct hwcpc_counter *other;
-	const cJSON *blocks, *block;
-	int place = 0;
+	const struct hwcpc_counter *counter = NULL;
+	size_t cursor = 0;
 
-	hwcpc_db_pick(&entry->design, hwcpc_member(db->mali, "block_order"), &blocks);
-	cJSON_ArrayForEach(block, blocks) {
-		bool own = !strcmp(block->valuestring, hwcpc_block_name(counter->id.block));
-
-		for (size_t i = 0; (other = hwcpc_view_counter(view, i)); i++)
-			place += !other->equation &&
-				 !strcmp(block->valuestring, hwcpc_block_name(other->id.block)) &&
-				 (!own || other->id.countable < counter->id.countable);
-		if (own)
-			return place;
-	}
-	return -1;
+	for (int i = 0; i <= place; i++)
+		counter = hwcpc_view_next(view, &cursor, HWCPC_INTERNAL, HWCPC_LIST_HARDWARE);
+	return counter;
 }
 
-static void expect_row(struct __test_metadata *_metadata, const struct hwcpc_db *db,
-		       const struct hwcpc_view *view, const cJSON *row)
+static void expect_keys(struct __test_metadata *_metadata, const struct hwcpc_view *view,
+			const struct hwcpc_counter *counter)
+{
+	EXPECT_EQ(counter, hwcpc_view_find(view, counter->machine_name + strlen("Mali")));
+	EXPECT_EQ(counter, hwcpc_view_find_human(view, NULL, counter->human_name))
+		TH_LOG("%s on %s", counter->human_name, view->product->name);
+	EXPECT_EQ(counter, hwcpc_view_find_human(view, counter->group, counter->group_human_name))
+		TH_LOG("%s on %s", counter->group_human_name, view->product->name);
+	if (counter->stable_id >= 0)
+		EXPECT_EQ(counter, hwcpc_view_find_id(view, counter->stable_id));
+}
+
+static void expect_row(struct __test_metadata *_metadata, const struct hwcpc_view *view,
+		       const cJSON *row)
 {
 	const char *name = oracle_string(row, "machine_name");
 	const struct hwcpc_counter *counter = hwcpc_view_find(view, name);
@@ -165,6 +164,7 @@ static void expect_row(struct __test_metadata *_metadata, const struct hwcpc_db 
 	EXPECT_FIELD(row, "unit", counter->unit);
 	EXPECT_EQ((uint32_t)oracle_number(row, "scale"), counter->scale);
 	expect_presentation(_metadata, view, counter, row);
+	expect_keys(_metadata, view, counter);
 	ASSERT_EQ(!resolved, !counter->equation);
 
 	if (resolved) {
@@ -178,8 +178,8 @@ static void expect_row(struct __test_metadata *_metadata, const struct hwcpc_db 
 	EXPECT_EQ((uint32_t)oracle_number(row, "index"), counter->id.countable);
 	EXPECT_EQ(counter, hwcpc_view_find(view, counter->source_name));
 	if (has_number(row, "hardware_order"))
-		EXPECT_EQ((int)oracle_number(row, "hardware_order"),
-			  hardware_order(db, view, counter));
+		EXPECT_EQ(counter,
+			  in_hardware_order(view, (int)oracle_number(row, "hardware_order")));
 }
 
 TEST_F(oracle, every_catalog_row_agrees)
@@ -195,7 +195,7 @@ TEST_F(oracle, every_catalog_row_agrees)
 			hwcpc_view_close(view);
 			ASSERT_EQ(0, hwcpc_view_open(&view, self->db, product));
 		}
-		expect_row(_metadata, self->db, view, row);
+		expect_row(_metadata, view, row);
 	}
 	hwcpc_view_close(view);
 	cJSON_Delete(catalog);

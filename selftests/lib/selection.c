@@ -144,4 +144,99 @@ TEST_F(view, a_capture_with_foreign_names_gives_what_it_can)
 	hwcpc_view_close(other);
 }
 
+TEST_F(view, a_preset_takes_what_the_gpu_has_and_names_the_rest_once)
+{
+	struct hwcpc_selection *selection;
+
+	REOPEN(hwcpc_view_open, "G76");
+	selection = selection_of(self->view, "Bandwidth");
+	EXPECT_EQ(NULL, hwcpc_selection_lacking(selection));
+	EXPECT_EQ(-ENOENT, hwcpc_selection_add(selection, "shader,EngFMAPipeUtil"));
+	EXPECT_EQ(NULL, hwcpc_selection_lacking(selection));
+	EXPECT_EQ(0, hwcpc_selection_add(selection, "shader,shader"));
+	EXPECT_STREQ("MaliEngFMAPipeUtil, MaliEngCVTPipeUtil, MaliEngSFUPipeUtil",
+		     hwcpc_selection_lacking(selection));
+	EXPECT_EQ(-ENOENT, hwcpc_selection_add(selection, "overveiw"));
+	EXPECT_ERROR("did you mean overview");
+	EXPECT_EQ(10u + 7, count_names(finish(selection)));
+}
+
+/* A misspelt member would pass for one that the GPU lacks. */
+TEST_F(view, every_preset_is_whole_on_the_g610_and_serves_every_product)
+{
+	const struct hwcpc_product *product;
+	const char *preset;
+
+	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+		REOPEN(hwcpc_view_open, product->name);
+		EXPECT_STREQ("overview", hwcpc_view_preset(self->view, 0));
+		for (size_t j = 0; (preset = hwcpc_view_preset(self->view, j)); j++) {
+			struct hwcpc_selection *selection = selection_of(self->view, preset);
+
+			if (!j || !strcmp(product->name, "Mali-G610"))
+				EXPECT_EQ(NULL, hwcpc_selection_lacking(selection))
+					TH_LOG("%s: %s", product->name,
+					       hwcpc_selection_lacking(selection));
+			hwcpc_selection_close(selection);
+		}
+	}
+}
+
+TEST_F(view, metrics_survive_in_a_capture)
+{
+	EXPECT_STREQ("my peak=max(fe.4,\nfe.6),MaliGPUPix,a=2 * fe.4,b=a/3",
+		     recorded(self->view, " my peak = max(fe.4,\nfe.6) ,GPUPix\r\na=2 * fe.4,b=a/3,A",
+			      self->view));
+}
+
+TEST_F(view, a_faulty_metric_is_refused_with_its_position)
+{
+	struct hwcpc_selection *selection = selection_of(self->view, "a=1,a=1");
+	char item[32];
+	int err = 0;
+
+	EXPECT_EQ(-EINVAL, hwcpc_selection_add(selection, "b=2,c=b +* 2"));
+	EXPECT_ERROR("the equation of c, character 4: expected a number");
+	EXPECT_EQ(-ENOENT, hwcpc_selection_add(selection, "b"));
+	EXPECT_EQ(-ELOOP, hwcpc_selection_add(selection, "c=1 + c"));
+	EXPECT_ERROR("character 5: c depends on itself");
+	EXPECT_EQ(-ENOENT, hwcpc_selection_add(selection, "c=2*CoreUtl"));
+	EXPECT_ERROR("character 3: Mali-G610 has no counter 'CoreUtl'; did you mean MaliCoreUtil");
+	EXPECT_EQ(-EINVAL, hwcpc_selection_add(selection, "c=min(1,2"));
+	EXPECT_EQ(-EINVAL, hwcpc_selection_add(selection, "c="));
+	EXPECT_EQ(-EINVAL, hwcpc_selection_add(selection, " =1"));
+	EXPECT_EQ(-EEXIST, hwcpc_selection_add(selection, "a=2"));
+	EXPECT_EQ(-EEXIST, hwcpc_selection_add(selection, "gpupix=2"));
+	EXPECT_EQ(NULL, hwcpc_selection_counter(selection, 1));
+	for (int i = 0; !err; i++) {
+		snprintf(item, sizeof(item), "m%d=1", i);
+		err = hwcpc_selection_add(selection, item);
+	}
+	EXPECT_EQ(-E2BIG, err);
+	EXPECT_EQ(HWCPC_MAX_METRICS, count_names(finish(selection)));
+}
+
+TEST(a_decoder_keeps_a_metric_after_its_selection_has_gone)
+{
+	struct hwcpc_gpu_info gpu = capture_gpu("G610", 0x1, 1);
+	const struct hwcpc_column *column;
+	struct capture capture;
+	struct hwcpc_span span;
+
+	capture_open(&capture, &gpu, "a=GPUActiveCy/4,b=a+1", false);
+	capture_set(&capture, "GPUActiveCy", 10);
+	capture_add(&capture, CAPTURE_PERIOD_NS, 0, HWCPC_STATE_ON);
+	capture_finish(&capture);
+	must(hwcpc_decoder_open(&capture.decoder, capture.reader, capture.selection, 0));
+	column = hwcpc_decoder_batch(capture.decoder)->columns[1];
+	EXPECT_NE(hwcpc_selection_counter(capture.selection, 1), column->counter);
+	hwcpc_selection_close(capture.selection);
+	capture.selection = NULL;
+	must(hwcpc_reader_read(capture.reader, &span, 0));
+	ASSERT_EQ(1, hwcpc_decoder_decode(capture.decoder, &span));
+	EXPECT_STREQ("a+1", column->counter->equation);
+	EXPECT_TRUE(column->reals[0] == 3.5);
+	capture_close(&capture);
+}
+
 TEST_HARNESS_MAIN

@@ -4,6 +4,7 @@
 
 #include "evaluate.h"
 #include "fixture_view.h"
+#include "view.h"
 
 static const char *found(const struct hwcpc_view *view, const char *name)
 {
@@ -177,6 +178,105 @@ TEST_F(view, midgard_equations_are_corrected)
 	EXPECT_EQ(evaluate(self->view, "JS0_TASKS * 1024"), evaluate(self->view, "GPUPix"));
 	EXPECT_EQ(evaluate(self->view, "FRAG_DUMMY_THREADS / FRAG_THREADS * 100"),
 		  evaluate(self->view, "FragHelpTdRate"));
+}
+
+static struct hwcpc_facts facts_of(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu)
+{
+	struct hwcpc_facts facts = { .size = sizeof(facts) };
+
+	if (hwcpc_view_facts(view, gpu, &facts))
+		ksft_exit_fail_msg("%s\n", hwcpc_error());
+	return facts;
+}
+
+TEST_F(view, engines_follow_the_product_and_its_configuration)
+{
+	static const uint64_t cases[][5] = {
+		/* id, core mask, CORE_FEATURES, THREAD_FEATURES, engines */
+		{ 0x0830, 0x1, 0, 0, 2 },	{ 0x0880, 0xf, 0, 0, 3 },
+		{ 0x7093, 0x1, 0, 0x2000, 1 },	{ 0x7093, 0x3, 0, 0x2000, 2 },
+		{ 0x7212, 0x3, 3, 0, 3 },	{ 0x7402, 0x1, 2, 0, 2 },
+		{ 0xac74, 0x1, 5, 0, 1 },	{ 0xac74, 0x1, 4, 0, 2 },
+		{ 0xa867, 0x50005, 0, 0, 2 },	{ 0xa00f, 0x1, 0, 0, 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct hwcpc_gpu_info gpu = {
+			.driver = HWCPC_DRIVER_KBASE,
+			.gpu_id = cases[i][0] << 16,
+			.core_mask = cases[i][1],
+			.core_features = cases[i][2],
+			.thread_features = cases[i][3],
+		};
+
+		REOPEN(hwcpc_view_open_gpu, &gpu);
+		EXPECT_EQ(cases[i][4], facts_of(self->view, &gpu).engines);
+	}
+	REOPEN(hwcpc_view_open, "G52");
+	EXPECT_EQ(0u, facts_of(self->view, NULL).engines);
+}
+
+TEST_F(view, tile_size_and_warp_width_agree_with_the_constants)
+{
+	const struct hwcpc_product *product;
+
+	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+		bool midgard = !strcmp(product->architecture, "Midgard");
+		struct hwcpc_facts facts;
+
+		REOPEN(hwcpc_view_open, product->name);
+		facts = facts_of(self->view, NULL);
+		EXPECT_TRUE(facts.tile_size == (midgard ? 16 : evaluate(self->view, "GPUTileSize")));
+		EXPECT_TRUE(facts.warp_width == (midgard ? 1 : evaluate(self->view, "GPUWarpSize")));
+	}
+}
+
+TEST_F(view, a_formula_reads_back_as_the_same_equation)
+{
+	static const char *const equations[][2] = {
+		{ "fe.4-(fe.5-fe.6)-1", "fe.4 - (fe.5 - fe.6) - 1" },
+		{ "(fe.4/(fe.5/.1))*(2+3)", "fe.4 / (fe.5 / 0.1) * (2 + 3)" },
+		{ "min(max(1,2,3),mali_config_time_span)", "min(max(1, 2, 3), MALI_CONFIG_TIME_SPAN)" },
+		{ "GPUPix", "MaliFragQueueTask * 32 * 32" },
+	};
+	const struct hwcpc_counter *counter;
+	char text[4096];
+
+	for (size_t i = 0; i < ARRAY_SIZE(equations); i++) {
+		struct hwcpc_counter own = { .machine_name = "own", .equation = equations[i][0] };
+
+		EXPECT_EQ((int)strlen(equations[i][1]), hwcpc_view_formula(self->view, &own, text, 4));
+		EXPECT_EQ(3u, strlen(text));
+		hwcpc_view_formula(self->view, &own, text, sizeof(text));
+		EXPECT_STREQ(equations[i][1], text);
+	}
+	for (size_t i = 0; (counter = hwcpc_view_counter(self->view, i)); i++) {
+		hwcpc_view_formula(self->view, counter, text, sizeof(text));
+		EXPECT_TRUE(evaluate(self->view, text) == evaluate(self->view, counter->machine_name));
+	}
+}
+
+static bool is_described(struct hwcpc_view *view, const struct hwcpc_counter *counter)
+{
+	return hwcpc_view_prose(view, HWCPC_PROSE_COUNTER, counter->machine_name) &&
+	       hwcpc_view_prose(view, HWCPC_PROSE_GROUP, counter->group) &&
+	       hwcpc_view_prose(view, HWCPC_PROSE_SECTION, counter->section);
+}
+
+TEST_F(view, every_counter_group_and_section_of_every_product_is_described)
+{
+	const struct hwcpc_product *product;
+
+	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+		struct hwcpc_gpu_info gpu = { .gpu_id = product->ids[0] << 16 };
+
+		REOPEN(hwcpc_view_open_gpu, &gpu);
+		EXPECT_EQ(NULL, self->view->prose);
+		EXPECT_LT(0u, self->view->ends[HWCPC_PART_RETIRED]);
+		for (size_t j = 0; j < self->view->ends[HWCPC_PART_RETIRED]; j++)
+			EXPECT_TRUE(is_described(self->view, &self->view->counters[j]))
+				TH_LOG("%s: %s", product->name, hwcpc_error());
+	}
 }
 
 /* This guards edits to db/ where there are no reference answers. */

@@ -87,9 +87,17 @@ TEST_F(view, a_single_count_is_native_and_avoids_the_erratum)
 
 TEST_F(view, retired_names_keep_their_slots)
 {
-	EXPECT_EQ(evaluate(self->view, "fe.19 * 1024"), evaluate(self->view, "VertQueueTotalActiveCy"));
-	EXPECT_EQ(evaluate(self->view, "fe.27 * 1024"), evaluate(self->view, "CompQueueTotalActiveCy"));
-	EXPECT_EQ(evaluate(self->view, "fe.35 * 1024"), evaluate(self->view, "FragQueueTotalActiveCy"));
+	static const char *const names[] = {
+		"VertQueueTotalActiveCy", "CompQueueTotalActiveCy", "FragQueueTotalActiveCy"
+	};
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const struct hwcpc_counter *counter = hwcpc_view_find(self->view, names[i]);
+
+		ASSERT_NE(NULL, counter);
+		EXPECT_EQ(19 + 8 * i, counter->id.countable);
+		EXPECT_EQ(1024u, counter->scale);
+	}
 	EXPECT_EQ(evaluate(self->view, "GPU_ITER_ACTIVE"), evaluate(self->view, "GPUQueueActiveCy"));
 }
 

@@ -55,7 +55,7 @@ void hwcpc_perf_remove(struct hwcpc_perf *perf, uint32_t set)
 	perf->set &= ~set;
 }
 
-/* The functions that open return a positive errno value, and leave the message to explain(). */
+/* The functions that open return a negative errno value, but leave the message to explain(). */
 static int open_event(struct hwcpc_perf *perf, size_t countable, const struct hwcpc_pmu *pmu,
 		      pid_t thread, int cpu)
 {
@@ -76,11 +76,11 @@ static int open_event(struct hwcpc_perf *perf, size_t countable, const struct hw
 	int fd;
 
 	if (!events)
-		return ENOMEM;
+		return -ENOMEM;
 	counter->events = events;
 	fd = syscall(SYS_perf_event_open, &attr, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	if (fd < 0)
-		return errno;
+		return hwcpc_negative(errno);
 	counter->events[counter->nr_events++] = (struct hwcpc_perf_event){ .fd = fd };
 	return 0;
 }
@@ -94,18 +94,19 @@ static int open_on_cpus(struct hwcpc_perf *perf, size_t countable)
 		for (int cpu = 0; cpu < CPU_SETSIZE && !error; cpu++)
 			if (CPU_ISSET(cpu, &pmu->cpus))
 				error = open_event(perf, countable, pmu, -1, cpu);
-	return error || perf->counters[countable].nr_events ? error : ENODEV;
+	return error || perf->counters[countable].nr_events ? error : -ENODEV;
 }
 
 static int open_on_thread(struct hwcpc_perf *perf, size_t countable, pid_t thread)
 {
 	struct hwcpc_perf_counter *counter = &perf->counters[countable];
+	size_t before = counter->nr_events;
 	int error = 0;
 
 	for (size_t i = 0; i < perf->pmus.count && !error; i++)
 		error = open_event(perf, countable, &perf->pmus.pmus[i], thread, -1);
 	/* A thread has an event on every PMU or on none. */
-	while (counter->nr_events % perf->pmus.count)
+	while (error && counter->nr_events > before)
 		close(counter->events[--counter->nr_events].fd);
 	return error;
 }
@@ -117,7 +118,7 @@ static int list_threads(struct threads *threads)
 	const struct dirent *entry;
 
 	if (!directory)
-		return errno == EMFILE ? EMFILE : ENOTDIR;
+		return errno == EMFILE ? -EMFILE : -ENOTDIR;
 	while (threads->count < MAX_THREADS && (entry = readdir(directory))) {
 		pid_t id = strtol(entry->d_name, NULL, 10);
 		size_t i = 0;
@@ -128,7 +129,7 @@ static int list_threads(struct threads *threads)
 			threads->ids[threads->count++] = id;
 	}
 	closedir(directory);
-	return threads->count < MAX_THREADS ? 0 : EMFILE;
+	return threads->count < MAX_THREADS ? 0 : -EMFILE;
 }
 
 /* A thread that starts meanwhile may or may not have inherited an event, so that means again. */
@@ -145,7 +146,7 @@ static int open_on_process(struct hwcpc_perf *perf, size_t countable)
 		known = threads.count;
 		for (size_t i = 0; i < known && !error; i++) {
 			error = open_on_thread(perf, countable, threads.ids[i]);
-			if (error == ESRCH)
+			if (error == -ESRCH)
 				error = 0;
 		}
 		if (!error)
@@ -154,7 +155,7 @@ static int open_on_process(struct hwcpc_perf *perf, size_t countable)
 			return error;
 		close_counter(&perf->counters[countable]);
 	}
-	return EAGAIN;
+	return -EAGAIN;
 }
 
 static int open_counter(struct hwcpc_perf *perf, size_t countable)
@@ -162,7 +163,7 @@ static int open_counter(struct hwcpc_perf *perf, size_t countable)
 	int error;
 
 	if (!(perf->pmus.set & 1u << countable))
-		return ENOENT;
+		return -ENOENT;
 	if (perf->scope == HWCPC_CPU_SYSTEM)
 		error = open_on_cpus(perf, countable);
 	else if (perf->scope == HWCPC_CPU_PROCESS)
@@ -183,7 +184,7 @@ static int open_in_widest_mode(struct hwcpc_perf *perf, size_t countable)
 		return open_counter(perf, countable);
 	perf->user_only = false;
 	error = open_counter(perf, countable);
-	if (error != EACCES && error != EPERM)
+	if (error != -EACCES && error != -EPERM)
 		return error;
 	perf->user_only = true;
 	return open_counter(perf, countable);
@@ -247,7 +248,7 @@ int hwcpc_perf_add(struct hwcpc_perf *perf, uint32_t set)
 	}
 	snprintf(perf->words, sizeof(perf->words), "%s, in user %s", whose[perf->scope],
 		 perf->user_only ? "mode only" : "and kernel mode");
-	return first_error ? explain(perf, names, first_error) : 0;
+	return first_error ? explain(perf, names, -first_error) : 0;
 }
 
 /*

@@ -228,13 +228,15 @@ static int open_profiler(struct hwcpc_profiler **result, struct hwcpc_settings *
 	static const struct hwcpc_settings defaults;
 	const struct hwcpc_settings *given = settings ? settings : &defaults;
 	struct hwcpc_profiler *profiler = calloc(1, sizeof(*profiler));
-	int err = profiler ? 0 : hwcpc_fail(ENOMEM, "out of memory");
+	int err;
 
-	if (profiler) {
-		profiler->gpu = given->gpu;
-		hwcpc_perf_init(&profiler->perf, given->cpu_scope, "/sys");
-		err = find_gpu(profiler);
+	if (!profiler) {
+		hwcpc_settings_close(settings);
+		return hwcpc_fail(ENOMEM, "out of memory");
 	}
+	profiler->gpu = given->gpu;
+	hwcpc_perf_init(&profiler->perf, given->cpu_scope, "/sys");
+	err = find_gpu(profiler);
 	if (!err)
 		err = replace_choice(profiler, given->counters);
 	hwcpc_settings_close(settings);

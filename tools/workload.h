@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* POSIX has no header for it. */
-extern char **environ;
+extern char **environ;	/* NOLINT(readability-redundant-declaration) */
 
 /* From now on each of those interrupts a system call, and ends nothing by itself. */
 void workload_catch_signals(void);

@@ -9,8 +9,8 @@
 #define CROWD		40
 
 MALI_FIXTURE(profiler);
-MALI_VARIANT(profiler, kinstr, "release=r50");
-MALI_VARIANT(profiler, vinstr, "release=r32 csf=0 id=0x90930010");
+MALI_VARIANT(profiler, kinstr, .settings = "release=r50");
+MALI_VARIANT(profiler, vinstr, .settings = "release=r32 csf=0 id=0x90930010");
 
 static struct hwcpc_profiler *open_on(const struct sim_gpu *gpu, const char *members)
 {

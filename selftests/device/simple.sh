@@ -83,8 +83,8 @@ test_only_the_command_is_counted_unless_the_system_is() {
 		echo "{\"cpu\": [\"Cycles\"], \"cpu_scope\": \"$scope\"}" >config
 		(
 			read -r _ <go
-			for _ in $(seq 100); do
-				env true
+			for _ in $(seq 200); do
+				(:)
 			done
 			echo >back
 		) &

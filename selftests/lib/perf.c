@@ -16,7 +16,6 @@
 
 FIXTURE(perf) {
 	char sysfs[32];
-	struct hwcpc_perf perf;
 };
 
 static void shell(const char *directory, const char *script)
@@ -33,11 +32,11 @@ FIXTURE_SETUP(perf)
 {
 	ASSERT_NE(NULL, mkdtemp(strcpy(self->sysfs, "/tmp/sysfs.XXXXXX")));
 	shell(self->sysfs,
-	      "mkdir -p devices/system/cpu bus/event_source/devices &&"
-	      "echo 0-2,4-7 >devices/system/cpu/online && cd bus/event_source/devices &&"
-	      "for pmu in big little dsu; do mkdir -p $pmu/events $pmu/format; echo 1 >$pmu/type;"
-	      "echo config:0-15 >$pmu/format/event; echo event=0x2 >$pmu/events/cpu_cycles; done;"
-	      "echo 0-3 >little/cpus; echo 4-7 >big/cpus; echo 0 >dsu/cpumask;"
+	      "mkdir -p devices/system/cpu bus/event_source/devices &&\n"
+	      "echo 0-2,4-7 >devices/system/cpu/online && cd bus/event_source/devices &&\n"
+	      "for pmu in big little dsu; do mkdir -p $pmu/events $pmu/format; echo 1 >$pmu/type;\n"
+	      "echo config:0-15 >$pmu/format/event; echo event=0x2 >$pmu/events/cpu_cycles; done;\n"
+	      "echo 0-3 >little/cpus; echo 4-7 >big/cpus; echo 0 >dsu/cpumask;\n"
 	      "echo event=0x2 >big/events/inst_retired");
 }
 
@@ -65,9 +64,9 @@ TEST_F(perf, terms_go_where_the_format_says)
 	struct hwcpc_pmus pmus;
 
 	shell(self->sysfs,
-	      "cd bus/event_source/devices && rm -r big little && mkdir -p cpu/events cpu/format &&"
-	      "cd cpu && echo 4 >type && echo config:0-7,32-35 >format/event &&"
-	      "echo config:8-15 >format/umask && echo config:23 >format/inv &&"
+	      "cd bus/event_source/devices && rm -r big little && mkdir -p cpu/events cpu/format &&\n"
+	      "cd cpu && echo 4 >type && echo config:0-7,32-35 >format/event &&\n"
+	      "echo config:8-15 >format/umask && echo config:23 >format/inv &&\n"
 	      "echo event=0x12e,umask=0x41,inv >events/cache-misses");
 	hwcpc_pmus_find(&pmus, self->sysfs);
 	ASSERT_EQ(1u, pmus.count);
@@ -92,44 +91,45 @@ static void *fault(void *barrier)
 }
 
 /* Three threads fault: this one, an older one and a newer one. */
-static void count_threads(struct __test_metadata *_metadata, FIXTURE_DATA(perf) *self,
+static void count_threads(struct __test_metadata *_metadata, const char *sysfs,
 			  enum hwcpc_cpu_scope scope, uint64_t nr_counted)
 {
 	pthread_barrier_t barrier;
+	struct hwcpc_perf perf;
 	pthread_t older, newer;
 	uint64_t count;
 
 	pthread_barrier_init(&barrier, NULL, 2);
 	pthread_create(&older, NULL, fault, &barrier);
-	hwcpc_perf_init(&self->perf, scope, self->sysfs);
-	if (hwcpc_perf_add(&self->perf, CYCLES) && (errno == EACCES || strstr(hwcpc_error(), "no perf")))
+	hwcpc_perf_init(&perf, scope, sysfs);
+	if (hwcpc_perf_add(&perf, CYCLES) && (errno == EACCES || strstr(hwcpc_error(), "no perf")))
 		SKIP(return, "%s", hwcpc_error());
-	ASSERT_EQ(CYCLES, self->perf.set);
+	ASSERT_EQ(CYCLES, perf.set);
 	pthread_create(&newer, NULL, fault, NULL);
 	fault(&barrier);
 	pthread_join(older, NULL);
 	pthread_join(newer, NULL);
 
 	/* Both of these clusters see every fault. */
-	EXPECT_EQ(0u, hwcpc_perf_read(&self->perf, HWCPC_CPU_CYCLES, &count));
+	EXPECT_EQ(0u, hwcpc_perf_read(&perf, HWCPC_CPU_CYCLES, &count));
 	EXPECT_GE(count, 2 * nr_counted * FAULTS);
 	EXPECT_LT(count, 2 * (nr_counted * FAULTS + SLACK));
-	hwcpc_perf_read(&self->perf, HWCPC_CPU_CYCLES, &count);
+	hwcpc_perf_read(&perf, HWCPC_CPU_CYCLES, &count);
 	EXPECT_LT(count, (uint64_t)SLACK);
 
-	EXPECT_EQ(-ENOTSUP, hwcpc_perf_add(&self->perf, CYCLES | 1u << HWCPC_CPU_INSTRUCTIONS));
+	EXPECT_EQ(-ENOTSUP, hwcpc_perf_add(&perf, CYCLES | 1u << HWCPC_CPU_INSTRUCTIONS));
 	EXPECT_ERROR("CpuInstructions: the CPU's PMU has no such event, or not on every cluster");
-	EXPECT_EQ(CYCLES, self->perf.set);
+	EXPECT_EQ(CYCLES, perf.set);
 }
 
 TEST_F(perf, a_process_is_all_its_threads_on_all_clusters)
 {
-	count_threads(_metadata, self, HWCPC_CPU_DEFAULT, 3);
+	count_threads(_metadata, self->sysfs, HWCPC_CPU_DEFAULT, 3);
 }
 
 TEST_F(perf, a_thread_is_only_itself)
 {
-	count_threads(_metadata, self, HWCPC_CPU_THREAD, 1);
+	count_threads(_metadata, self->sysfs, HWCPC_CPU_THREAD, 1);
 }
 
 TEST(time_on_another_cluster_is_not_time_missed)

@@ -64,8 +64,8 @@ TEST(size_has_a_limit)
 	struct hwcpc_settings *settings;
 
 	memset(text, 'a', HWCPC_MAX_SETTINGS_BYTES);
-	memcpy(text, "{\"cpu\":[\"*\"],\"gpu\":[\"", 21);
-	memcpy(text + HWCPC_MAX_SETTINGS_BYTES - 3, "\"]}", 3);
+	*stpcpy(text, "{\"cpu\":[\"*\"],\"gpu\":[\"") = 'a';
+	strcpy(text + HWCPC_MAX_SETTINGS_BYTES - 3, "\"]}");
 	ASSERT_EQ(0, hwcpc_settings_open(&settings, text));
 	EXPECT_NE(NULL, strstr(settings->counters, "a\nCpuCycles\n"));
 	hwcpc_settings_close(settings);

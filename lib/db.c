@@ -37,8 +37,10 @@ const struct hwcpc_db_file *hwcpc_db_file(const struct hwcpc_db *db, const char 
 
 int hwcpc_db_parse(const struct hwcpc_db_file *file, cJSON **json)
 {
-	int err = file->path ? hwcpc_json_check_depth(file->path, file->text, HWCPC_MAX_DB_DEPTH) : 0;
+	int err = 0;
 
+	if (file->path)
+		err = hwcpc_json_check_depth(file->path, file->text, HWCPC_MAX_DB_DEPTH);
 	return err ? err : hwcpc_json_parse(json, hwcpc_db_file_label(file), file->text,
 					    strlen(file->text));
 }
@@ -63,7 +65,8 @@ static int fail_design(const cJSON *designs, const char *name, size_t length)
 		if (own)
 			hwcpc_suggest_offer(&suggest, own, own);
 	}
-	return hwcpc_fail(EINVAL, "there is no design '%s'%s", wanted, hwcpc_suggest_text(&suggest));
+	return hwcpc_fail(EINVAL, "there is no design '%s'%s", wanted,
+			  hwcpc_suggest_text(&suggest));
 }
 
 /* The position of the design whose name is the @length bytes at @name. */
@@ -197,7 +200,8 @@ static int load_products(struct hwcpc_db *db, const cJSON *file, const char *lab
 
 		number++;
 		if (err)
-			return hwcpc_fail(-err, "%s: product %zu: %s", label, number, hwcpc_error());
+			return hwcpc_fail(-err, "%s: product %zu: %s", label, number,
+					  hwcpc_error());
 		entry->file = file;
 		while (!hwcpc_same_letters(db->products[same].names[0], entry->names[0]))
 			same++;
@@ -218,6 +222,19 @@ static int count_products(const cJSON *file)
 	return cJSON_GetArraySize(hwcpc_member(file, "products"));
 }
 
+static int check_presets(const struct hwcpc_db *db)
+{
+	int count = cJSON_GetArraySize(hwcpc_member(db->mali, "presets"));
+	const cJSON *file;
+
+	cJSON_ArrayForEach(file, db->additions)
+		count += cJSON_GetArraySize(hwcpc_member(file, "presets"));
+	if (count > HWCPC_MAX_PRESETS)
+		return hwcpc_fail(E2BIG, "the database has more than %d presets",
+				  HWCPC_MAX_PRESETS);
+	return 0;
+}
+
 static int list_products(struct hwcpc_db *db, const char *label)
 {
 	int count = count_products(db->mali), err;
@@ -228,7 +245,8 @@ static int list_products(struct hwcpc_db *db, const char *label)
 	cJSON_ArrayForEach(file, db->additions)
 		count += count_products(file);
 	if (count > HWCPC_MAX_PRODUCTS)
-		return hwcpc_fail(E2BIG, "the database has more than %d products", HWCPC_MAX_PRODUCTS);
+		return hwcpc_fail(E2BIG, "the database has more than %d products",
+				  HWCPC_MAX_PRODUCTS);
 	db->products = calloc(count + 1, sizeof(*db->products));
 	if (!db->products)
 		return hwcpc_fail(ENOMEM, "out of memory");
@@ -284,8 +302,7 @@ static int check_addition(struct hwcpc_db *db, const struct hwcpc_db_file *file)
 		return 0;
 	}
 	if (hwcpc_member(json, "files") && !hwcpc_member(json, "designs"))
-		return hwcpc_fail(EINVAL, "%s has \"files\" but no \"designs\": list its \"counters\"",
-				  file->path);
+		return hwcpc_fail(EINVAL, "%s has \"files\" but no \"designs\"", file->path);
 	if (!count_products(json) && !hwcpc_member(json, "counters") &&
 	    !hwcpc_member(json, "presets"))
 		return hwcpc_fail(EINVAL, "%s has no \"products\", \"counters\" or \"presets\"",
@@ -310,6 +327,8 @@ static int load(struct hwcpc_db *db, const char *directory)
 		err = load_user_file(db, &db->user_files[i]);
 	for (size_t i = 0; !err && i < db->nr_user_files; i++)
 		err = check_addition(db, &db->user_files[i]);
+	if (!err)
+		err = check_presets(db);
 	return err ? err : list_products(db, file ? hwcpc_db_file_label(file) : NULL);
 }
 

@@ -12,6 +12,7 @@
 #define HWCPC_MAX_PRODUCT_IDS	16
 #define HWCPC_MAX_BLOCK_SLOTS	256
 #define HWCPC_MAX_PRODUCTS	1024
+#define HWCPC_MAX_PRESETS	64
 #define HWCPC_MAX_DB_FILES	128
 #define HWCPC_MAX_DB_FILE_BYTES	(1 << 20)
 #define HWCPC_MAX_DB_DEPTH	32
@@ -73,7 +74,7 @@ static inline const cJSON *hwcpc_member(const cJSON *object, const char *key)
 }
 
 /* @files ends with a NULL name, and outlives the database. */
-int hwcpc_db_open_files(struct hwcpc_db **result, const struct hwcpc_db_file *files);
+int hwcpc_db_open_files(struct hwcpc_db **db, const struct hwcpc_db_file *files);
 
 /* Fills the database's user files. */
 int hwcpc_db_read_directory(struct hwcpc_db *db, const char *path);

@@ -62,7 +62,8 @@ static int read_file(struct hwcpc_db *db, const char *root, const char *folder, 
 	if (!S_ISREG(status.st_mode))
 		return hwcpc_fail(EINVAL, "%s is not a regular file", path);
 	if (status.st_size > HWCPC_MAX_DB_FILE_BYTES)
-		return hwcpc_fail(E2BIG, "%s is larger than %d bytes", path, HWCPC_MAX_DB_FILE_BYTES);
+		return hwcpc_fail(E2BIG, "%s is larger than %d bytes", path,
+				  HWCPC_MAX_DB_FILE_BYTES);
 
 	copy = malloc(strlen(path) + status.st_size + 2);
 	if (!copy)

@@ -28,7 +28,8 @@ static const struct {
 static void put(struct printer *printer, const char *text)
 {
 	if (printer->length < printer->size)
-		snprintf(printer->text + printer->length, printer->size - printer->length, "%s", text);
+		snprintf(printer->text + printer->length, printer->size - printer->length,
+			 "%s", text);
 	printer->length += strlen(text);
 }
 

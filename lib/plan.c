@@ -156,7 +156,7 @@ static bool holds_for_one_core(const struct compiler *c)
 static int add_output(struct compiler *c, int core)
 {
 	const struct hwcpc_counter *counter = c->entry->counter;
-	const char *equation = c->entry->metric ? counter->equation : "";
+	const char *equation = c->entry->metric ? c->entry->metric->counter.equation : "";
 	struct hwcpc_plan *plan = c->plan;
 	int source = counter->equation ? equation_node(c, core) : slot_column(c, counter, core);
 	struct hwcpc_metric *own;

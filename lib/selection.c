@@ -217,7 +217,8 @@ static int add_preset(struct hwcpc_selection *selection, const cJSON *preset)
 		const struct hwcpc_name *name;
 
 		if (hwcpc_db_pick(view->design, member, &text))
-			return hwcpc_fail(EINVAL, "the preset %s: %s", preset->string, hwcpc_error());
+			return hwcpc_fail(EINVAL, "the preset %s: %s", preset->string,
+					  hwcpc_error());
 		if (!text)
 			continue;
 		if (!cJSON_IsString(text))
@@ -400,7 +401,8 @@ char *hwcpc_selection_text(const struct hwcpc_selection *selection)
 	char *text, *end;
 
 	for (entry = selection->entries; entry < last; entry++)
-		bytes += strlen(entry->name) + 2 + (entry->metric ? strlen(entry->counter->equation) : 0);
+		bytes += strlen(entry->name) + 2 +
+			 (entry->metric ? strlen(entry->counter->equation) : 0);
 	text = calloc(1, bytes);
 	if (!text) {
 		hwcpc_set_error(ENOMEM, "out of memory");

@@ -12,15 +12,18 @@
 
 static uint32_t number_or(const cJSON *json, uint32_t otherwise)
 {
-	return hwcpc_db_is_integer(json, 0, INT32_MAX) ? (uint32_t)json->valueint : otherwise;
+	if (!json || !hwcpc_db_is_integer(json, 0, INT32_MAX))
+		return otherwise;
+	return json->valueint;
 }
 
 static uint32_t design_fact(const struct hwcpc_design *design, const char *key)
 {
 	const cJSON *value;
 
-	return hwcpc_db_pick(design, hwcpc_member(design->family, key), &value) ? 0 :
-										  number_or(value, 0);
+	if (hwcpc_db_pick(design, hwcpc_member(design->family, key), &value))
+		return 0;
+	return number_or(value, 0);
 }
 
 /* The rules are those of Arm's libGPUInfo. */
@@ -30,6 +33,7 @@ static uint32_t count_engines(const struct hwcpc_db_product *entry,
 	const cJSON *variants = hwcpc_member(entry->json, "engines_by_variant");
 	const cJSON *small = hwcpc_member(entry->json, "engines_if_small");
 	uint32_t usual = design_fact(&entry->design, "engines");
+	int variant = (int)(gpu->core_features & CORE_VARIANT_MASK);
 
 	/* Only a driver tells one configuration from another. */
 	if ((variants || small) && !gpu->driver)
@@ -37,8 +41,7 @@ static uint32_t count_engines(const struct hwcpc_db_product *entry,
 	if (__builtin_popcountll(gpu->core_mask) == 1 &&
 	    (gpu->thread_features & REGISTERS_MASK) == SMALL_CORE_REGISTERS)
 		usual = number_or(small, usual);
-	return number_or(cJSON_GetArrayItem(variants, (int)(gpu->core_features & CORE_VARIANT_MASK)),
-			 usual);
+	return number_or(cJSON_GetArrayItem(variants, variant), usual);
 }
 
 int hwcpc_view_facts(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu,

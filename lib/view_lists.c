@@ -110,7 +110,8 @@ const struct hwcpc_counter *hwcpc_view_find_human(const struct hwcpc_view *view,
 	    (group && hwcpc_trim(wanted_group, group, strlen(group)) < 0))
 		return NULL;
 	for (counter = view->counters; counter < end; counter++)
-		if (title_in(counter, within) && hwcpc_same_letters(title_in(counter, within), wanted))
+		if (title_in(counter, within) &&
+		    hwcpc_same_letters(title_in(counter, within), wanted))
 			return counter;
 
 	hwcpc_suggest_init(&suggest, wanted);

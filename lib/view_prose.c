@@ -14,7 +14,19 @@ static const char *const keys[] = {
 	[HWCPC_PROSE_TERM] = "glossary",
 };
 
-#define NR_KINDS (sizeof(keys) / sizeof(*keys))
+#define MAX_ENTRIES	10000
+#define MAX_TERMS	1000
+#define NR_KINDS	(sizeof(keys) / sizeof(*keys))
+
+static const cJSON *find_entry(const cJSON *entries, const char *name)
+{
+	const cJSON *entry;
+
+	cJSON_ArrayForEach(entry, entries)
+		if (hwcpc_same_letters(hwcpc_name_key(entry->string), hwcpc_name_key(name)))
+			break;
+	return entry;
+}
 
 /* A GPU of another family, or of none, has only the prose that holds for every design. */
 static int pick(const struct hwcpc_view *view, const cJSON *entry, const cJSON **text)
@@ -28,11 +40,18 @@ static int pick(const struct hwcpc_view *view, const cJSON *entry, const cJSON *
 /* Adds to @prose what one file says of this GPU. The first entry of a name wins. */
 static int take_entries(const struct hwcpc_view *view, cJSON *prose, const cJSON *entries)
 {
+	bool is_glossary = !strcmp(prose->string, keys[HWCPC_PROSE_TERM]);
+	int limit = is_glossary ? MAX_TERMS : MAX_ENTRIES;
 	const cJSON *entry, *text;
 
 	if (entries && !cJSON_IsObject(entries))
 		return hwcpc_fail(EINVAL, "\"%s\" must be an object", entries->string);
+	if (cJSON_GetArraySize(prose) + cJSON_GetArraySize(entries) > limit)
+		return hwcpc_fail(E2BIG, "more than %d entries of \"%s\" in all", limit,
+				  prose->string);
 	cJSON_ArrayForEach(entry, entries) {
+		if (is_glossary && find_entry(prose, entry->string))
+			continue;
 		if (pick(view, entry, &text))
 			return hwcpc_fail(EINVAL, "%s: %s", entry->string, hwcpc_error());
 		if (text && !cJSON_IsString(text))
@@ -89,16 +108,6 @@ static const cJSON *entries_of(struct hwcpc_view *view, enum hwcpc_prose kind)
 	return view->prose || !load(view) ? cJSON_GetArrayItem(view->prose, kind) : NULL;
 }
 
-static const cJSON *find_entry(const cJSON *entries, const char *name)
-{
-	const cJSON *entry;
-
-	cJSON_ArrayForEach(entry, entries)
-		if (hwcpc_same_letters(hwcpc_name_key(entry->string), hwcpc_name_key(name)))
-			break;
-	return entry;
-}
-
 const char *hwcpc_view_prose(struct hwcpc_view *view, enum hwcpc_prose kind, const char *name)
 {
 	const cJSON *entries = entries_of(view, kind), *entry;
@@ -118,7 +127,7 @@ const char *hwcpc_view_term(struct hwcpc_view *view, size_t index)
 	const cJSON *entries = entries_of(view, HWCPC_PROSE_TERM), *entry;
 
 	cJSON_ArrayForEach(entry, entries)
-		if (find_entry(entries, entry->string) == entry && !index--)
+		if (!index--)
 			return entry->string;
 	return NULL;
 }

@@ -129,7 +129,8 @@ static void print_core(FILE *out, const struct gpu *gpu)
 	char text[128] = "", *end = text;
 
 	if (facts.engines)
-		end += sprintf(end, ", %u execution engine%s", facts.engines, plural(facts.engines));
+		end += sprintf(end, ", %u execution engine%s", facts.engines,
+			       plural(facts.engines));
 	if (facts.tile_size)
 		end += sprintf(end, ", %ux%u-pixel tiles", facts.tile_size, facts.tile_size);
 	if (facts.warp_width == 1)

@@ -24,7 +24,8 @@ static void follow(const struct hwcpc_view *view, const struct hwcpc_counter *co
 	for (size_t i = 0; i < trail->count; i++)
 		if (trail->counters[i] == counter)
 			return;
-	trail->counters = must(realloc((void *)trail->counters, (trail->count + 1) * sizeof(void *)));
+	trail->counters = must(realloc((void *)trail->counters,
+				       (trail->count + 1) * sizeof(void *)));
 	trail->counters[trail->count++] = counter;
 	for (const char *at = counter->equation; at && *at; at += strcspn(at, NAME_BYTES)) {
 		char *name = must(strndup(at, strspn(at, NAME_BYTES)));
@@ -58,7 +59,7 @@ static void print_origin(struct hwcpc_view *view, const struct hwcpc_counter *co
 	if (!counter->equation)
 		print_native("Hardware", counter, false);
 	print_wrapped("Equation", INDENT, counter->equation);
-	if (formula && strcmp(formula, counter->equation) != 0)
+	if (counter->equation && formula && strcmp(formula, counter->equation) != 0)
 		print_wrapped("Formula", INDENT, formula);
 	for (size_t i = 1; i < trail.count; i++) {
 		if (trail.counters[i]->equation)
@@ -163,7 +164,8 @@ static bool explain(struct hwcpc_view *view, const char *name)
 	       explain_prose(view, HWCPC_PROSE_GROUP, find_heading(view, HWCPC_PROSE_GROUP, name),
 			     "a group of counters") ||
 	       explain_prose(view, HWCPC_PROSE_SECTION,
-			     find_heading(view, HWCPC_PROSE_SECTION, name), "a section of counters");
+			     find_heading(view, HWCPC_PROSE_SECTION, name),
+			     "a section of counters");
 }
 
 /* With no GPU to go by: the newest product that has the counter, or else the newest of all. */
@@ -194,7 +196,7 @@ static int run(char **operands)
 	int status;
 
 	if (!*operands)
-		return fail_usage("explain needs the name of a counter or a term: see 'hwcpc list'");
+		return fail_usage("explain needs the name of a counter or term: see 'hwcpc list'");
 	name = join_words(operands);
 	if (chosen_gpu)
 		status = open_chosen_gpu(&gpu, chosen_gpu);
@@ -213,7 +215,7 @@ const struct command explain_command = {
 	.name = "explain",
 	.summary = "Explain a counter, a group, a section, a preset or a term",
 	.details = "A counter goes by its machine, hardware or human name, its stable id, or\n"
-		   "GROUP:NAME. On a machine with no GPU, the default is the newest product that has it.\n",
+		   "GROUP:NAME. With no GPU here, the newest product that has it is used.\n",
 	.options = (const struct command_option[]){
 		{ "gpu", 0, "GPU", "a name, an id or an index (default 0)", .value = &chosen_gpu },
 		{ 0 }

@@ -178,7 +178,8 @@ static bool mentions_all(struct hwcpc_view *view, const struct hwcpc_counter *co
 	return !*words;
 }
 
-static bool is_selected(const struct hwcpc_selection *selection, const struct hwcpc_counter *counter)
+static bool is_selected(const struct hwcpc_selection *selection,
+			const struct hwcpc_counter *counter)
 {
 	const struct hwcpc_counter *member;
 
@@ -289,7 +290,8 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "List a GPU's counters, or those that mention each WORD",
 	.details = "GPU is a name from 'hwcpc gpus', an id such as 0xa867, or the index of one of\n"
-		   "this machine's GPUs. LEVEL is novice, advanced_application or advanced_system.\n",
+		   "this machine's GPUs.\n"
+		   "LEVEL is novice, advanced_application or advanced_system.\n",
 	.options = (const struct command_option[]){
 		{ "gpu", 0, "GPU", "whose counters (default 0)", .value = &options.gpu },
 		{ "view", 0, "VIEW", "semantic (default), hardware or portable",

@@ -47,7 +47,8 @@ static void write_facts(const struct gpu *gpu)
 	if (facts.bus_bits)
 		printf("- Bus width: %u bits\n", facts.bus_bits);
 	if (facts.l2_slice_bytes)
-		printf("- L2 cache: %u x %s\n", facts.l2_slices, show_bytes(facts.l2_slice_bytes).text);
+		printf("- L2 cache: %u x %s\n", facts.l2_slices,
+		       show_bytes(facts.l2_slice_bytes).text);
 	if (facts.tile_size)
 		printf("- Tile size: %ux%u pixels\n", facts.tile_size, facts.tile_size);
 	if (facts.warp_width)

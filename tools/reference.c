@@ -6,7 +6,8 @@
 #include "reference.h"
 #include "text.h"
 
-#define LINE_WIDTH 80
+#define LINE_WIDTH	80
+#define BLANKS		"\n "
 
 const char *const visibility_names[HWCPC_INTERNAL + 1] = {
 	[HWCPC_NOVICE] = "novice",
@@ -31,7 +32,9 @@ int open_chosen_gpu(struct gpu *gpu, const char *which)
 
 int load_prose(struct hwcpc_view *view)
 {
-	return !hwcpc_view_prose(view, HWCPC_PROSE_TERM, "") && errno != ENOENT ? fail_library() : 0;
+	if (!hwcpc_view_prose(view, HWCPC_PROSE_TERM, "") && errno != ENOENT)
+		return fail_library();
+	return 0;
 }
 
 char *join_words(char **words)
@@ -103,7 +106,7 @@ void print_wrapped(const char *label, int indent, const char *text)
 		return;
 	printf("%-*s", indent, label);
 	while (*text) {
-		int length = (int)strcspn(text, " \n");
+		int length = (int)strcspn(text, BLANKS);
 		char *word = must(strndup(text, length));
 
 		if (column > indent && column + 1 + length > LINE_WIDTH)
@@ -116,7 +119,7 @@ void print_wrapped(const char *label, int indent, const char *text)
 		text += length;
 		if (*text == '\n' && text[1])
 			column = printf("\n\n%*s", indent, "") - 2;
-		text += strspn(text, " \n");
+		text += strspn(text, BLANKS);
 	}
 	putchar('\n');
 }

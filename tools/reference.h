@@ -26,7 +26,7 @@ struct hwcpc_selection *open_preset(const struct hwcpc_view *view, const char *n
 /* A counter's equation over native counters and constants; NULL if native. The caller frees it. */
 char *formula_of(const struct hwcpc_view *view, const struct hwcpc_counter *counter);
 
-/* Prints @label and then @text, wrapped, in a column that begins at @indent. NULL prints nothing. */
+/* Prints @label and then @text, wrapped, in a column from @indent on. NULL prints nothing. */
 void print_wrapped(const char *label, int indent, const char *text);
 
 /* Writes a reference of these counters, which end with NULL, as Markdown. */

@@ -20,7 +20,8 @@ int bench_open(int argc, char **argv)
 	if (hwcpc_db_open(&db) || hwcpc_view_open(&view, db, argv[1]))
 		errx(1, "%s", hwcpc_error());
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
-	printf("%.3f ms\n", (end.tv_sec - begin.tv_sec) * 1e3 + (end.tv_nsec - begin.tv_nsec) / 1e6);
+	printf("%.3f ms\n",
+	       (end.tv_sec - begin.tv_sec) * 1e3 + (end.tv_nsec - begin.tv_nsec) / 1e6);
 	hwcpc_view_close(view);
 	hwcpc_db_close(db);
 	return 0;

@@ -101,6 +101,9 @@ test_faults_are_placed() {
 }
 
 test_limits() {
+	put text/a.json "$(jq -n '{glossary: ([range(1001) | {key: "t\(.)", value: "T."}] |
+		from_entries)}')"
+	refuses 1 'more than 1000 entries of "glossary"' hwcpc explain t1 --gpu G610
 	put a.json "$(printf '%033d' 0 | tr 0 '[')"
 	refuses 1 'db/a.json:1:33: nested more than 32 deep' hwcpc gpus
 	truncate -s 2M db/a.json
@@ -112,6 +115,8 @@ test_limits() {
 	jq -nc '{title: "T", unit: "u", equation: "1", counters: [range(9000) | {name: "c\(.)"}]}' \
 		>db/a.json
 	refuses 1 'more than 8192 counters' hwcpc list --gpu G610
+	jq -n '{presets: ([range(65) | {key: "p\(.)", value: []}] | from_entries)}' >db/a.json
+	refuses 1 'more than 64 presets' hwcpc gpus
 	for number in $(seq 128); do
 		put "$number.json" '{}'
 	done

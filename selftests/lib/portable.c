@@ -48,7 +48,8 @@ TEST_F(view, each_generation_gives_the_right_counts)
 
 			while (!*meaning)
 				meaning--;
-			EXPECT_TRUE(**meaning ? value == evaluate(self->view, *meaning) : isnan(value))
+			EXPECT_TRUE(**meaning ? value == evaluate(self->view, *meaning) :
+						isnan(value))
 				TH_LOG("%s on %s", meanings[i][0], gpus[gpu]);
 		}
 	}
@@ -63,7 +64,8 @@ TEST_F(view, each_is_supported_or_says_that_it_is_not)
 
 		REOPEN(hwcpc_view_open, product->name);
 		for (size_t j = 0; j < ARRAY_SIZE(meanings); j++) {
-			const struct hwcpc_counter *counter = hwcpc_view_find(self->view, meanings[j][0]);
+			const struct hwcpc_counter *counter =
+				hwcpc_view_find(self->view, meanings[j][0]);
 
 			EXPECT_TRUE(counter || errno == ENOTSUP);
 			if (counter)
@@ -82,7 +84,8 @@ TEST_F(view, a_single_count_is_native_and_avoids_the_erratum)
 	cycles = hwcpc_view_find(self->view, "gpucycles");
 	ASSERT_NE(NULL, cycles);
 	EXPECT_EQ(NULL, cycles->equation);
-	EXPECT_EQ(hwcpc_view_find(self->view, "GPU_ITER_ACTIVE")->id.countable, cycles->id.countable);
+	EXPECT_EQ(hwcpc_view_find(self->view, "GPU_ITER_ACTIVE")->id.countable,
+		  cycles->id.countable);
 }
 
 TEST_F(view, retired_names_keep_their_slots)
@@ -98,7 +101,8 @@ TEST_F(view, retired_names_keep_their_slots)
 		EXPECT_EQ(19 + 8 * i, counter->id.countable);
 		EXPECT_EQ(1024u, counter->scale);
 	}
-	EXPECT_EQ(evaluate(self->view, "GPU_ITER_ACTIVE"), evaluate(self->view, "GPUQueueActiveCy"));
+	EXPECT_EQ(evaluate(self->view, "GPU_ITER_ACTIVE"),
+		  evaluate(self->view, "GPUQueueActiveCy"));
 }
 
 TEST_HARNESS_MAIN

@@ -185,7 +185,8 @@ TEST_F(view, every_preset_is_whole_on_the_g610_and_serves_every_product)
 TEST_F(view, metrics_survive_in_a_capture)
 {
 	EXPECT_STREQ("my peak=max(fe.4,\nfe.6),MaliGPUPix,a=2 * fe.4,b=a/3",
-		     recorded(self->view, " my peak = max(fe.4,\nfe.6) ,GPUPix\r\na=2 * fe.4,b=a/3,A",
+		     recorded(self->view,
+			      " my peak = max(fe.4,\nfe.6) ,GPUPix\r\na=2 * fe.4,b=a/3,A",
 			      self->view));
 }
 

@@ -226,8 +226,10 @@ TEST_F(view, tile_size_and_warp_width_agree_with_the_constants)
 
 		REOPEN(hwcpc_view_open, product->name);
 		facts = facts_of(self->view, NULL);
-		EXPECT_TRUE(facts.tile_size == (midgard ? 16 : evaluate(self->view, "GPUTileSize")));
-		EXPECT_TRUE(facts.warp_width == (midgard ? 1 : evaluate(self->view, "GPUWarpSize")));
+		EXPECT_TRUE(facts.tile_size ==
+			    (midgard ? 16 : evaluate(self->view, "GPUTileSize")));
+		EXPECT_TRUE(facts.warp_width ==
+			    (midgard ? 1 : evaluate(self->view, "GPUWarpSize")));
 	}
 }
 
@@ -236,7 +238,8 @@ TEST_F(view, a_formula_reads_back_as_the_same_equation)
 	static const char *const equations[][2] = {
 		{ "fe.4-(fe.5-fe.6)-1", "fe.4 - (fe.5 - fe.6) - 1" },
 		{ "(fe.4/(fe.5/.1))*(2+3)", "fe.4 / (fe.5 / 0.1) * (2 + 3)" },
-		{ "min(max(1,2,3),mali_config_time_span)", "min(max(1, 2, 3), MALI_CONFIG_TIME_SPAN)" },
+		{ "min(max(1,2,3),mali_config_time_span)",
+		  "min(max(1, 2, 3), MALI_CONFIG_TIME_SPAN)" },
 		{ "GPUPix", "MaliFragQueueTask * 32 * 32" },
 	};
 	const struct hwcpc_counter *counter;
@@ -245,14 +248,16 @@ TEST_F(view, a_formula_reads_back_as_the_same_equation)
 	for (size_t i = 0; i < ARRAY_SIZE(equations); i++) {
 		struct hwcpc_counter own = { .machine_name = "own", .equation = equations[i][0] };
 
-		EXPECT_EQ((int)strlen(equations[i][1]), hwcpc_view_formula(self->view, &own, text, 4));
+		EXPECT_EQ((int)strlen(equations[i][1]),
+			  hwcpc_view_formula(self->view, &own, text, 4));
 		EXPECT_EQ(3u, strlen(text));
 		hwcpc_view_formula(self->view, &own, text, sizeof(text));
 		EXPECT_STREQ(equations[i][1], text);
 	}
 	for (size_t i = 0; (counter = hwcpc_view_counter(self->view, i)); i++) {
 		hwcpc_view_formula(self->view, counter, text, sizeof(text));
-		EXPECT_TRUE(evaluate(self->view, text) == evaluate(self->view, counter->machine_name));
+		EXPECT_TRUE(evaluate(self->view, text) ==
+			    evaluate(self->view, counter->machine_name));
 	}
 }
 

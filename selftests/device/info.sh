@@ -9,6 +9,7 @@ test_info_describes_the_gpu_and_its_path() {
 	exits 0 hwcpc info
 	has out 'Mali-G610 (Valhall architecture), id 0xa8670005'
 	has out '4 cores (mask 0x50005), 4 L2 slices of 256 KiB, 128-bit bus'
+	has out '2 execution engines, 32x32-pixel tiles, 16-thread warps'
 	has out 'kinstr_prfcnt interface, direct path'
 	lacks out Why
 	exits 0 hwcpc info --json

@@ -89,7 +89,7 @@ TEST_F(profiler, a_long_gap_passes_32_bits)
 	hwcpc_profiler_close(profiler);
 }
 
-TEST_F(profiler, a_change_of_counters_loses_and_doubles_nothing)
+static void change_counters(struct __test_metadata *_metadata)
 {
 	struct hwcpc_profiler *profiler = open_on(mali, ", \"gpu\": [\"tiler.5\", \"tiler.4\"]");
 	const struct hwcpc_sample *sample;
@@ -112,6 +112,18 @@ TEST_F(profiler, a_change_of_counters_loses_and_doubles_nothing)
 	EXPECT_EQ(NULL, hwcpc_profiler_enabled(profiler, 2));
 	EXPECT_EQ(0u, take(profiler)->values[0]->count);
 	hwcpc_profiler_close(profiler);
+}
+
+TEST_F(profiler, a_change_of_counters_loses_and_doubles_nothing)
+{
+	change_counters(_metadata);
+}
+
+TEST_F(profiler, the_module_is_not_needed)
+{
+	setenv("HWCPC_MODE", "no-module", 1);
+	change_counters(_metadata);
+	EXPECT_EQ(0, sim_stat(mali, "direct_dumps"));
 }
 
 TEST_F(profiler, a_failed_dump_is_no_value_and_a_lost_gpu_an_error)

@@ -45,7 +45,7 @@ static void close_counter(struct hwcpc_perf_counter *counter)
 	while (counter->nr_events)
 		close(counter->events[--counter->nr_events].fd);
 	free(counter->events);
-	counter->events = NULL;
+	*counter = (struct hwcpc_perf_counter){ 0 };
 }
 
 void hwcpc_perf_remove(struct hwcpc_perf *perf, uint32_t set)

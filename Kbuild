@@ -1,9 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m += hwcpc.o
-hwcpc-y := $(addprefix kmod/, claim.o device.o kbase_direct.o main.o pages.o port.o sampler.o \
-	symbols.o thread.o)
-hwcpc-y += $(addprefix lib/source/, interval.o kbase.o kbase_kinstr.o kbase_vinstr.o mali.o \
-	pack.o record.o recorder.o source.o)
+hwcpc-y := $(addprefix kmod/, claim.o device.o kbase_direct.o kgsl_watch.o lender.o main.o pace.o \
+	pages.o port.o sampler.o symbols.o thread.o tracepoints.o)
+hwcpc-y += $(addprefix lib/source/, adreno.o adreno_defaults.o interval.o kbase.o kbase_kinstr.o \
+	kbase_vinstr.o kgsl.o kgsl_read.o mali.o pack.o panfrost.o record.o recorder.o source.o)
+
+ifdef HWCPC_ANDROID
+hwcpc-y += kmod/port_android.o
+ccflags-y += -DHWCPC_ANDROID
+else
+hwcpc-y += kmod/port_self.o
+endif
 
 hwcpc-$(CONFIG_ARM64) += lib/source/pack_vector.o
 hwcpc-$(CONFIG_X86_64) += lib/source/pack_vector.o

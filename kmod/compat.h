@@ -14,6 +14,26 @@
 
 #define KERNEL_BEFORE(major, minor) (KERNEL_VERSION(major, minor, 0) > LINUX_VERSION_CODE)
 
+#ifdef HWCPC_ANDROID
+#define HWCPC_SELF_ATTACH 0
+#else
+#define HWCPC_SELF_ATTACH 1
+#endif
+
+/* kCFI, from 6.1, keeps a hash of its type in the word before each function. */
+#define HWCPC_CFI_NONE		0
+#define HWCPC_CFI_HASHES	1
+#define HWCPC_CFI_UNTESTED	2
+
+#if !defined(CONFIG_CFI_CLANG) && !defined(CONFIG_CFI)
+#define HWCPC_CFI HWCPC_CFI_NONE
+#elif defined(CONFIG_ARM64) && !KERNEL_BEFORE(6, 1) && \
+	!defined(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS)
+#define HWCPC_CFI HWCPC_CFI_HASHES
+#else
+#define HWCPC_CFI HWCPC_CFI_UNTESTED
+#endif
+
 /* From 6.19 arm64 lends its vector registers in another way, which has not been tested. */
 #if defined(CONFIG_X86_64)
 #include <asm/fpu/api.h>
@@ -66,6 +86,9 @@ static inline void hwcpc_vma_flags(struct vm_area_struct *vma, unsigned long set
 }
 
 /* Drops a kernel thread's last reference to @file, and returns once it has been released. */
+#ifdef HWCPC_ANDROID
+void hwcpc_fput_and_wait(struct file *file);
+#else
 static inline void hwcpc_fput_and_wait(struct file *file)
 {
 #if KERNEL_BEFORE(5, 18)
@@ -81,5 +104,6 @@ static inline void hwcpc_fput_and_wait(struct file *file)
 	__fput_sync(file);
 #endif
 }
+#endif
 
 #endif

@@ -2,6 +2,7 @@
 /* /dev/hwcpc: an open file is a session. */
 #define pr_fmt(format) KBUILD_MODNAME ": " format
 
+#include <linux/capability.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/poll.h>
@@ -15,6 +16,9 @@ struct session {
 	struct hwcpc_sampler *sampler;	/* set once, with release */
 	wait_queue_head_t readers;
 
+	struct mutex lend_lock;		/* held by a lent thread */
+	struct hwcpc_sampler *handed;	/* set once; it becomes @sampler if it starts */
+
 	struct mutex read_lock;		/* held while copying, and never while waiting */
 	u32 preamble_read;
 
@@ -23,9 +27,15 @@ struct session {
 	char message[HWCPC_MESSAGE_BYTES];
 };
 
+static void show_sampler(struct session *session, struct hwcpc_sampler *sampler)
+{
+	/* Pairs with sampler_of(). */
+	smp_store_release(&session->sampler, sampler);
+}
+
 static struct hwcpc_sampler *sampler_of(const struct session *session)
 {
-	/* Pairs with start_session(). */
+	/* Pairs with show_sampler(). */
 	return smp_load_acquire(&session->sampler);
 }
 
@@ -52,21 +62,22 @@ static int bad_address(char *message)
 	return hwcpc_refuse(message, EFAULT, "the ioctl's argument is at a bad address");
 }
 
-static int start_session(struct session *session, const struct hwcpc_config *config, char *message)
+static int start_session(struct session *session, const struct hwcpc_config *config,
+			 const struct hwcpc_hand_over *handed, char *message)
 {
 	struct hwcpc_sampler *sampler;
 	int err;
 
 	if (mutex_lock_killable(&session->start_lock))
 		return -EINTR;
-	if (session->sampler)
+	if (session->sampler || session->handed)
 		err = hwcpc_refuse(message, EBUSY, "this file has had its session: open another");
 	else
-		err = hwcpc_sampler_open(&sampler, config, &session->readers, message);
-	if (!err) {
-		/* Pairs with sampler_of(). */
-		smp_store_release(&session->sampler, sampler);
-	}
+		err = hwcpc_sampler_open(&sampler, config, handed, &session->readers, message);
+	if (!err && handed)
+		session->handed = sampler;
+	else if (!err)
+		show_sampler(session, sampler);
 	mutex_unlock(&session->start_lock);
 	return err;
 }
@@ -75,7 +86,7 @@ static int start_default_session(struct session *session)
 {
 	const struct hwcpc_config config = { .period_ns = HWCPC_MS };
 	char message[HWCPC_MESSAGE_BYTES] = "";
-	int err = start_session(session, &config, message);
+	int err = start_session(session, &config, NULL, message);
 
 	/* Another thread may have started one first. */
 	if (sampler_of(session))
@@ -212,6 +223,12 @@ static int ioctl_describe(unsigned int command, u32 __user *arg, char *message)
 	return err;
 }
 
+static void tell_sizes(struct hwcpc_config *config, const struct hwcpc_sampler *sampler)
+{
+	config->ring_bytes = sampler->recorder.ring.bytes;
+	config->preamble_bytes = sampler->recorder.preamble_bytes;
+}
+
 static noinline int ioctl_start(struct session *session, void __user *arg, char *message)
 {
 	struct hwcpc_config config;
@@ -221,12 +238,52 @@ static noinline int ioctl_start(struct session *session, void __user *arg, char 
 	if (copy_from_user(&config, arg, sizeof(config)) ||
 	    copy_to_user(arg, &config, sizeof(config)))
 		return bad_address(message);
-	err = start_session(session, &config, message);
+	err = start_session(session, &config, NULL, message);
 	if (err)
 		return err;
-	config.ring_bytes = session->sampler->recorder.ring.bytes;
-	config.preamble_bytes = session->sampler->recorder.preamble_bytes;
+	tell_sizes(&config, session->sampler);
 	return copy_to_user(arg, &config, sizeof(config)) ? bad_address(message) : 0;
+}
+
+static int lend(struct session *session, struct hwcpc_hand_over __user *arg, char *message)
+{
+	struct hwcpc_hand_over handed;
+	struct hwcpc_port *port;
+	int step;
+
+	if (copy_from_user(&handed, arg, sizeof(handed)))
+		return bad_address(message);
+	if (memchr_inv(handed.reserved, 0, sizeof(handed.reserved)))
+		return hwcpc_refuse(message, EINVAL, "a reserved field is not zero");
+	step = session->handed ? 0 : start_session(session, &handed.config, &handed, message);
+	if (step)
+		return step;
+
+	step = hwcpc_lender_serve(session->handed, &handed, message);
+	if (step == HWCPC_HAND_OVER_STARTED) {
+		show_sampler(session, session->handed);
+		tell_sizes(&handed.config, session->handed);
+	}
+	if (step == -ERESTARTSYS)
+		return step;
+	port = &session->handed->port;
+	handed.reader_fd = port->lent_fd;
+	port->lent_fd = -1;
+	return copy_to_user(arg, &handed, sizeof(handed)) ? bad_address(message) : step;
+}
+
+static noinline int ioctl_hand_over(struct session *session, void __user *arg, char *message)
+{
+	int step;
+
+	/* The driver is called with none of the checks that the caller's own ioctls would meet. */
+	if (!perfmon_capable())
+		return hwcpc_refuse(message, EPERM, "handing a GPU over needs CAP_PERFMON");
+	if (!mutex_trylock(&session->lend_lock))
+		return hwcpc_refuse(message, EBUSY, "this session has a lent thread already");
+	step = lend(session, arg, message);
+	mutex_unlock(&session->lend_lock);
+	return step;
 }
 
 static noinline int ioctl_status(struct session *session, void __user *arg, char *message)
@@ -268,11 +325,19 @@ static long hwcpc_ioctl(struct file *file, unsigned int command, unsigned long a
 	case HWCPC_IOC_START:
 		err = ioctl_start(session, arg, message);
 		break;
+	case HWCPC_IOC_HAND_OVER:
+		err = ioctl_hand_over(session, arg, message);
+		break;
 	case HWCPC_IOC_SAMPLE:
 		err = sampler ? hwcpc_sampler_sample(sampler, message) : not_started(message);
 		break;
 	case HWCPC_IOC_STOP:
 		err = sampler ? hwcpc_sampler_stop(sampler) : not_started(message);
+		break;
+	case HWCPC_IOC_ABANDON:
+		err = sampler ? 0 : not_started(message);
+		if (sampler)
+			hwcpc_sampler_abandon(sampler);
 		break;
 	case HWCPC_IOC_STATUS:
 		err = ioctl_status(session, arg, message);
@@ -291,6 +356,7 @@ static int hwcpc_open(struct inode *inode, struct file *file)
 	if (!session)
 		return -ENOMEM;
 	mutex_init(&session->start_lock);
+	mutex_init(&session->lend_lock);
 	mutex_init(&session->read_lock);
 	spin_lock_init(&session->refusal_lock);
 	init_waitqueue_head(&session->readers);
@@ -302,8 +368,8 @@ static int hwcpc_release(struct inode *inode, struct file *file)
 {
 	struct session *session = file->private_data;
 
-	if (session->sampler)
-		hwcpc_sampler_close(session->sampler);
+	if (session->sampler || session->handed)
+		hwcpc_sampler_close(session->sampler ?: session->handed);
 	kfree(session);
 	return 0;
 }

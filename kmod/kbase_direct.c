@@ -64,9 +64,25 @@ struct kbase_direct {
 #define peek(to, from)		(IS_ALIGNED((unsigned long)(from), sizeof(long)) && \
 				 !copy_from_kernel_nofault(&(to), from, sizeof(to)))
 
+/* Never called: under CFI, kbase's functions must be of these types. */
+static int dump_model(struct kbase_hwcnt_virtualizer_client *client, u64 *begin_ns, u64 *end_ns,
+		      struct kbase_hwcnt_dump_buffer *buffer)
+{
+	return -EINVAL;
+}
+
+static int alloc_model(const struct kbase_hwcnt_metadata *metadata,
+		       struct kbase_hwcnt_dump_buffer *buffer)
+{
+	return -EINVAL;
+}
+
+static void free_model(struct kbase_hwcnt_dump_buffer *buffer)
+{
+}
+
 static int check_reader(struct kbase_source *kbase)
 {
-	const char *name = kbase->kinstr ? "[mali_kinstr_prfcnt_desc]" : "[mali_vinstr_desc]";
 	const struct hwcpc_gpu_info *gpu = &kbase->source.gpu;
 	const struct file *reader = kbase->reader->file;
 
@@ -75,7 +91,8 @@ static int check_reader(struct kbase_source *kbase)
 	if (!kbase_since(kbase, KBASE_R16) || kbase_since(kbase, KBASE_UNSEEN))
 		return refuse(kbase, "the insides of kbase with interface %u.%u are not known",
 			      gpu->uapi_major, gpu->uapi_minor);
-	if (strcmp(reader->f_path.dentry->d_name.name, name) || !reader->f_op->release ||
+	if (strcmp(reader->f_path.dentry->d_name.name, kbase_reader_name(kbase)) ||
+	    !reader->f_op->release ||
 	    reader->f_op->owner != kbase->source.device->file->f_op->owner)
 		return refuse(kbase, "the driver's reader is not kbase's own");
 	return 0;
@@ -91,13 +108,16 @@ static int find_functions(struct kbase_source *kbase, struct kbase_direct *fast)
 		[BUFFER_ALLOC] = "kbase_hwcnt_dump_buffer_alloc",
 		[BUFFER_FREE] = "kbase_hwcnt_dump_buffer_free",
 	};
+	static const void *const models[NR_FUNCTIONS] = { dump_model, alloc_model, free_model };
 	const struct file_operations *reader = kbase->reader->file->f_op;
 	const void *const roots[] = {
 		reader->unlocked_ioctl, reader->release,
 		kbase->source.device->file->f_op->unlocked_ioctl, NULL
 	};
 	unsigned long addresses[NR_FUNCTIONS];
-	struct hwcpc_symbol_search search = { reader->owner, roots, through, names, addresses };
+	struct hwcpc_symbol_search search = {
+		reader->owner, roots, through, names, models, addresses
+	};
 	int err = hwcpc_symbols_find(&search, kbase->source.reason);
 
 	if (err)

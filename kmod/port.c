@@ -1,128 +1,115 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/delay.h>
-#include <linux/mman.h>
-#include <linux/namei.h>
-#include <linux/sched/mm.h>
+#include <linux/compat.h>
+#include <linux/magic.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>
 
 #include "compat.h"
 #include "port.h"
 
+/* How long a program gets to close what it handed over, when no unbind is waiting. */
+#define LET_GO_JIFFIES HZ
+
 /* An ioctl's own argument follows what it points to. */
-#define MAPPED_SCRATCH_BYTES (HWCPC_SCRATCH_BYTES + HWCPC_MAX_IOCTL_BYTES)
+static_assert(HWCPC_SCRATCH_BYTES + HWCPC_MAX_IOCTL_BYTES <= HWCPC_LENT_BYTES);
 
-/* Rockchip's and Android's kernels keep filp_open() and kern_path() in these. */
-hwcpc_import_namespace(VFS_internal_I_am_really_a_filesystem_and_am_NOT_a_driver);
-hwcpc_import_namespace(ANDROID_GKI_VFS_EXPORT_ONLY);
-
-/* That of the program that loaded the module: no reader of the device can touch it. */
-static struct mm_struct *loader_mm;
-
-int hwcpc_port_init(void)
+static bool is_self(const struct hwcpc_port *port)
 {
-	loader_mm = get_task_mm(current);
-	return loader_mm ? 0 : -EINVAL;
+	return HWCPC_SELF_ATTACH && !port->lent;
 }
 
-void hwcpc_port_exit(void)
+int hwcpc_port_accept(struct hwcpc_port *port, const struct hwcpc_hand_over *arg,
+		      struct hwcpc_node *node, char *message)
 {
-	mmput(loader_mm);
+	struct file *file = fget(arg->fd);
+	char entry[64] = "";
+
+	if (!file)
+		return hwcpc_refuse(message, EBADF, "descriptor %d is not open", arg->fd);
+	/* A file's name proves nothing, but the name of the function behind it does. */
+	if (S_ISCHR(file_inode(file)->i_mode) && file->f_op->unlocked_ioctl)
+		snprintf(entry, sizeof(entry), "%ps", file->f_op->unlocked_ioctl);
+	entry[strcspn(entry, " .$")] = '\0';
+	node->driver = hwcpc_source_driver_of(entry);
+	if (!node->driver) {
+		fput(file);
+		return hwcpc_refuse(message, ENOTTY,
+				    "descriptor %d is no GPU: hand over a fresh one of /dev/mali0, /dev/kgsl-3d0 or panfrost's render node",
+				    arg->fd);
+	}
+	node->index = arg->config.gpu;
+	snprintf(node->path, sizeof(node->path), "%.*s", (int)sizeof(arg->node) - 1, arg->node);
+	port->lent = true;
+	port->handed = file;
+	port->claimed = file_inode(file)->i_rdev;
+	port->scratch = arg->scratch;
+	port->lent_fd = -1;
+	return 0;
 }
 
-bool hwcpc_port_holds(const struct mm_struct *mm)
+/* Once this returns the driver may be unbound, so its release must have run. */
+static void release_file(const struct hwcpc_port *port, struct file *file)
 {
-	return mm == loader_mm;
+	unsigned long limit = jiffies + LET_GO_JIFFIES;
+
+	/* A helper program forked from the kernel threads can hold it too, until its exec. */
+	while (file_count(file) > 1 &&
+	       (is_self(port) || READ_ONCE(port->revoked) || time_before(jiffies, limit)))
+		schedule_timeout_idle(1);
+	hwcpc_fput_and_wait(file);
 }
 
 int hwcpc_port_enter(struct hwcpc_port *port)
 {
-	kthread_use_mm(loader_mm);
-	port->scratch = vm_mmap(NULL, 0, MAPPED_SCRATCH_BYTES, PROT_READ | PROT_WRITE,
-				MAP_PRIVATE | MAP_ANONYMOUS, 0);
-	if (!IS_ERR_VALUE(port->scratch))
-		return 0;
-	kthread_unuse_mm(loader_mm);
-	return (int)port->scratch;
+	return is_self(port) ? hwcpc_self_enter(port) : 0;
 }
 
 void hwcpc_port_leave(struct hwcpc_port *port)
 {
-	vm_munmap(port->scratch, MAPPED_SCRATCH_BYTES);
-	kthread_unuse_mm(loader_mm);
+	if (is_self(port))
+		hwcpc_self_leave(port);
+	else if (port->handed)
+		release_file(port, port->handed);
+	port->handed = NULL;
 }
 
-dev_t hwcpc_port_device_number(const char *name)
-{
-	const struct inode *inode;
-	struct path path;
-	dev_t number;
-
-	if (kern_path(name, LOOKUP_FOLLOW, &path))
-		return 0;
-	inode = d_backing_inode(path.dentry);
-	number = S_ISCHR(inode->i_mode) ? inode->i_rdev : 0;
-	path_put(&path);
-	return number;
-}
-
-bool hwcpc_port_exists(const char *path)
-{
-	return hwcpc_port_device_number(path);
-}
-
-/* Once this returns the driver may be unbound, so its release must have run. */
-static void release_file(struct file *file)
-{
-	get_file(file);
-	filp_close(file, current->files);
-	/* A helper program forked from the kernel threads can hold it until its exec. */
-	while (file_count(file) > 1)
-		msleep(20);
-	hwcpc_fput_and_wait(file);
-}
-
+/* Gives @out even on failure, since only the sampler's own thread may close it. */
 static int wrap_file(struct hwcpc_port *port, struct file *file, struct hwcpc_file **out)
 {
-	struct hwcpc_file *wrapped = NULL;
-	int err = -ENOTTY;
-
-	if (file->f_op->unlocked_ioctl) {
-		wrapped = kzalloc(sizeof(*wrapped), GFP_KERNEL);
-		err = -ENOMEM;
-	}
-	if (!wrapped) {
-		release_file(file);
-		return err;
-	}
-	wrapped->port = port;
-	wrapped->file = file;
-	*out = wrapped;
-	return 0;
+	*out = kzalloc(sizeof(**out), GFP_KERNEL | __GFP_NOFAIL);
+	(*out)->port = port;
+	(*out)->file = file;
+	return file->f_op->unlocked_ioctl ? 0 : -ENOTTY;
 }
 
 int hwcpc_port_open(struct hwcpc_port *port, const char *path, struct hwcpc_file **out)
 {
-	struct file *file = filp_open(path, O_RDWR, 0);
+	struct file *file = is_self(port) ? hwcpc_self_open(path) : port->handed;
 
+	port->handed = NULL;
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	/* The node was made anew since the claim. */
-	if (file_inode(file)->i_rdev != port->claimed) {
-		release_file(file);
-		return -ENODEV;
-	}
-	return wrap_file(port, file, out);
+	/* The node may have been made anew since the claim. */
+	return wrap_file(port, file, out) ?: file_inode(file)->i_rdev == port->claimed ? 0 : -ENODEV;
 }
 
-int hwcpc_port_adopt(struct hwcpc_port *port, int fd, struct hwcpc_file **out)
+int hwcpc_port_adopt(struct hwcpc_port *port, int fd, const char *name, struct hwcpc_file **out)
 {
 	struct file *file = fget(fd);
 
 	if (!file)
 		return -EBADF;
-	/* The table is shared by all kernel threads, so the number must not linger in it. */
-	close_fd(fd);
+	/* A program's other threads can have swapped it. Only the kernel names anonymous files. */
+	if (!is_self(port) && (file_inode(file)->i_sb->s_magic != ANON_INODE_FS_MAGIC ||
+			       strcmp(file->f_path.dentry->d_name.name, name))) {
+		fput(file);
+		return -EBADF;
+	}
+	/* The kernel threads share one table, so the number must not linger in it. */
+	if (is_self(port))
+		hwcpc_self_close_fd(fd);
+	else
+		port->lent_fd = fd;
 	return wrap_file(port, file, out);
 }
 
@@ -130,14 +117,20 @@ void hwcpc_port_close(struct hwcpc_file *file)
 {
 	if (!file)
 		return;
-	if (file->mapped_bytes)
-		vm_munmap(file->address, file->mapped_bytes);
-	release_file(file->file);
+	if (is_self(file->port))
+		hwcpc_self_close(file);
+	release_file(file->port, file->file);
 	kfree(file);
+}
+
+bool hwcpc_port_is_32bit(void)
+{
+	return sizeof(long) == 4 || in_compat_syscall();
 }
 
 int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg)
 {
+	const struct file_operations *operations = file->file->f_op;
 	unsigned long address = arg ? file->port->scratch + HWCPC_SCRATCH_BYTES : 0;
 	size_t bytes = arg ? _IOC_SIZE(command) : 0;
 	long result;
@@ -146,31 +139,23 @@ int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg)
 		return -EINVAL;
 	if (hwcpc_port_write(address, arg, bytes))
 		return -EFAULT;
-	result = file->file->f_op->unlocked_ioctl(file->file, command, address);
+	/* Drivers lay their arguments out by the calling task. */
+	if (in_compat_syscall() && operations->compat_ioctl)
+		result = operations->compat_ioctl(file->file, command, address);
+	else
+		result = operations->unlocked_ioctl(file->file, command, address);
 	if (result < 0)
-		return result == -ENOIOCTLCMD ? -ENOTTY : result;
+		return result == -ENOIOCTLCMD ? -ENOTTY : result == -ERESTARTSYS ? -EINTR : result;
 	/* Some drivers answer through a command that is declared write-only. */
 	return hwcpc_port_read(arg, address, bytes) ?: result;
 }
 
-int hwcpc_port_map(struct hwcpc_file *file, size_t bytes, u64 *out)
+int hwcpc_port_map(struct hwcpc_file *file, size_t bytes, u64 *address)
 {
-	unsigned long address = vm_mmap(file->file, 0, bytes, PROT_READ, MAP_SHARED, 0);
-	struct vm_area_struct *vma;
+	int err = is_self(file->port) ? hwcpc_self_map(file, bytes) : 0;
 
-	if (IS_ERR_VALUE(address))
-		return (int)address;
-	file->address = address;
-	file->mapped_bytes = bytes;
-	*out = address;
-
-	/* Should the loader live on and fork, its child must not keep the reader open. */
-	mmap_write_lock(current->mm);
-	vma = find_vma(current->mm, address);
-	if (vma && vma->vm_file == file->file)
-		hwcpc_vma_flags(vma, VM_DONTCOPY, 0);
-	mmap_write_unlock(current->mm);
-	return 0;
+	*address = is_self(file->port) ? file->address : file->port->lent_mapping;
+	return err;
 }
 
 u64 hwcpc_port_scratch(struct hwcpc_port *port)

@@ -15,6 +15,8 @@ static void free_sampler(struct kref *ref)
 
 	if (sampler->thread)
 		put_task_struct(sampler->thread);
+	if (sampler->port.handed)
+		fput(sampler->port.handed);
 	hwcpc_pages_free(&sampler->pages);
 	hwcpc_recorder_release(&sampler->recorder);
 	kvfree(sampler);
@@ -34,8 +36,14 @@ static struct hwcpc_sampler *new_sampler(const struct hwcpc_config *config)
 	kref_init(&sampler->ref);
 	init_waitqueue_head(&sampler->progress);
 	spin_lock_init(&sampler->lock);
+	raw_spin_lock_init(&sampler->lender.lock);
 	sampler->config = *config;
 	return sampler;
+}
+
+void hwcpc_sampler_abandon(struct hwcpc_sampler *sampler)
+{
+	hwcpc_thread_ask(sampler, HWCPC_REQUEST_ABANDON);
 }
 
 void hwcpc_sampler_close(struct hwcpc_sampler *sampler)
@@ -44,7 +52,7 @@ void hwcpc_sampler_close(struct hwcpc_sampler *sampler)
 	sampler->readers = NULL;
 	spin_unlock(&sampler->lock);
 	if (sampler->thread) {
-		hwcpc_thread_ask(sampler, HWCPC_REQUEST_ABANDON);
+		hwcpc_sampler_abandon(sampler);
 		/* Seeing the thread out lets the module be unloaded straight after a close. */
 		if (wait_event_timeout(sampler->progress, hwcpc_sampler_ended(sampler),
 				       CLOSE_WAIT_JIFFIES))
@@ -84,28 +92,37 @@ int hwcpc_sampler_describe(struct hwcpc_sampler **out, u32 index, char *message)
 	return err;
 }
 
-static int start(struct hwcpc_sampler *sampler, char *message)
+int hwcpc_sampler_give_ring(struct hwcpc_sampler *sampler, char *message)
 {
-	const struct hwcpc_config *config = &sampler->config;
 	struct hwcpc_ring *ring = &sampler->recorder.ring;
-	int err;
+	int err = hwcpc_pages_alloc(&sampler->pages, ring);
 
-	if (copy_from_user(sampler->ids, u64_to_user_ptr(config->counters),
-			   config->nr_counters * sizeof(*sampler->ids)))
-		return hwcpc_refuse(message, EFAULT, "the list of counters cannot be read");
-	err = hwcpc_thread_start(sampler, message) ?: await(sampler, HWCPC_PHASE_ATTACHED, message);
-	if (err)
-		return err;
-
-	err = hwcpc_pages_alloc(&sampler->pages, ring);
 	if (err)
 		return hwcpc_refuse(message, -err, "no memory for a ring of %u bytes", ring->bytes);
 	hwcpc_thread_ask(sampler, HWCPC_REQUEST_BEGIN);
-	return await(sampler, HWCPC_PHASE_RUNNING, message);
+	return 0;
+}
+
+static int start_by_itself(struct hwcpc_sampler *sampler, char *message)
+{
+	return hwcpc_thread_start(sampler, message) ?:
+	       await(sampler, HWCPC_PHASE_ATTACHED, message) ?:
+	       hwcpc_sampler_give_ring(sampler, message) ?:
+	       await(sampler, HWCPC_PHASE_RUNNING, message);
+}
+
+static int start_lent(struct hwcpc_sampler *sampler, const struct hwcpc_hand_over *arg,
+		      char *message)
+{
+	sampler->lender.needed = true;
+	sampler->gpu.max_khz = arg->max_khz;
+	return hwcpc_port_accept(&sampler->port, arg, &sampler->node, message) ?:
+	       hwcpc_thread_start(sampler, message);
 }
 
 int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *config,
-		       wait_queue_head_t *readers, char *message)
+		       const struct hwcpc_hand_over *handed, wait_queue_head_t *readers,
+		       char *message)
 {
 	struct hwcpc_sampler *sampler;
 	int err = hwcpc_config_check(config, message);
@@ -116,7 +133,11 @@ int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *co
 	if (!sampler)
 		return hwcpc_no_memory(message);
 	sampler->readers = readers;
-	err = start(sampler, message);
+	if (copy_from_user(sampler->ids, u64_to_user_ptr(config->counters),
+			   config->nr_counters * sizeof(*sampler->ids)))
+		err = hwcpc_refuse(message, EFAULT, "the list of counters cannot be read");
+	else
+		err = handed ? start_lent(sampler, handed, message) : start_by_itself(sampler, message);
 	if (err)
 		hwcpc_sampler_close(sampler);
 	else

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A sampler: the kernel thread that attaches to a GPU and records it. Only that thread calls the
- * driver, where a call can last for ever, so whoever waits for it can always give up.
+ * A sampler: the kernel thread that attaches to a GPU and records it. Only that thread, or one
+ * lent to it, calls the driver. A call can last for ever, so whoever waits can always give up.
  */
 #ifndef HWCPC_SAMPLER_H
 #define HWCPC_SAMPLER_H
@@ -11,6 +11,7 @@
 #include <linux/wait.h>
 
 #include "claim.h"
+#include "lender.h"
 #include "pages.h"
 #include "port.h"
 #include "source/recorder.h"
@@ -37,11 +38,14 @@ struct hwcpc_sampler {
 
 	/* The thread's. Others may read them once the phase says that they are settled. */
 	bool only_describe;
-	bool began;
+	bool began, summed_up;
 	int error;
 	char message[HWCPC_MESSAGE_BYTES];
 	struct hwcpc_gpu_info gpu;
 	struct hwcpc_gpu_properties properties;
+	struct hwcpc_node node;
+	struct hwcpc_source *source;
+	struct hwcpc_lender lender;
 	struct hwcpc_claim claim;
 	struct hwcpc_port port;
 	struct hwcpc_pages pages;
@@ -54,13 +58,18 @@ struct hwcpc_sampler {
 
 /* Opens a sampler that has ended already, and holds only the description of GPU number @index. */
 int hwcpc_sampler_describe(struct hwcpc_sampler **sampler, u32 index, char *message);
-/* @readers is woken when there are records to read, until the sampler is closed. */
+/*
+ * @readers is woken when there are records to read, until the sampler is closed. With @handed the
+ * sampler gets no further until hwcpc_lender_serve() is called.
+ */
 int hwcpc_sampler_open(struct hwcpc_sampler **sampler, const struct hwcpc_config *config,
-		       wait_queue_head_t *readers, char *message);
+		       const struct hwcpc_hand_over *handed, wait_queue_head_t *readers,
+		       char *message);
 void hwcpc_sampler_close(struct hwcpc_sampler *sampler);
 
 int hwcpc_sampler_sample(struct hwcpc_sampler *sampler, char *message);
 int hwcpc_sampler_stop(struct hwcpc_sampler *sampler);
+void hwcpc_sampler_abandon(struct hwcpc_sampler *sampler);
 void hwcpc_sampler_stats(struct hwcpc_sampler *sampler, struct hwcpc_stats *stats);
 
 static inline enum hwcpc_phase hwcpc_sampler_phase(const struct hwcpc_sampler *sampler)

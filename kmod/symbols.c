@@ -181,6 +181,17 @@ static int walk_calls(const struct hwcpc_symbol_search *search)
 	return err;
 }
 
+bool hwcpc_symbols_same_type(const void *function, const void *model)
+{
+	u32 hashes[2];
+
+	if (HWCPC_CFI != HWCPC_CFI_HASHES)
+		return HWCPC_CFI == HWCPC_CFI_NONE;
+	return !copy_from_kernel_nofault(&hashes[0], function - sizeof(u32), sizeof(u32)) &&
+	       !copy_from_kernel_nofault(&hashes[1], model - sizeof(u32), sizeof(u32)) &&
+	       hashes[0] == hashes[1];
+}
+
 int hwcpc_symbols_find(const struct hwcpc_symbol_search *search, char *message)
 {
 	unsigned int i;
@@ -191,8 +202,11 @@ int hwcpc_symbols_find(const struct hwcpc_symbol_search *search, char *message)
 		return hwcpc_refuse(message, EOPNOTSUPP, "it needs an arm64 or x86-64 kernel");
 	if (!IS_ENABLED(CONFIG_KALLSYMS))
 		return hwcpc_refuse(message, EOPNOTSUPP, "the kernel lacks CONFIG_KALLSYMS");
-	if (IS_ENABLED(CONFIG_CFI_CLANG) || IS_ENABLED(CONFIG_LTO))
-		return hwcpc_refuse(message, EOPNOTSUPP, "the kernel is built with CFI or LTO");
+	if (HWCPC_CFI == HWCPC_CFI_UNTESTED)
+		return hwcpc_refuse(message, EOPNOTSUPP, "the kernel's kind of CFI is not supported");
+	/* A function that it makes local can have its arguments changed, and keep its name. */
+	if (IS_ENABLED(CONFIG_LTO))
+		return hwcpc_refuse(message, EOPNOTSUPP, "the kernel is built with LTO");
 
 	for (i = 0; search->names[i]; i++)
 		search->addresses[i] = 0;
@@ -205,7 +219,8 @@ int hwcpc_symbols_find(const struct hwcpc_symbol_search *search, char *message)
 			return hwcpc_refuse(message, ENOENT, "the driver's reader does not call %s",
 					    search->names[i]);
 		if (copy_from_kernel_nofault(&first, (void *)search->addresses[i], sizeof(first)) ||
-		    !has_landing_pad(first))
+		    !has_landing_pad(first) ||
+		    !hwcpc_symbols_same_type((void *)search->addresses[i], search->models[i]))
 			return hwcpc_refuse(message, EPERM, "%s cannot be called through a pointer",
 					    search->names[i]);
 	}

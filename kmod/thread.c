@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sampler's thread: attaches, sleeps until each deadline or request, and detaches. */
+/* The sampler's thread, from attaching to detaching. Steps that need user memory are jobs. */
 #define pr_fmt(format) KBUILD_MODNAME ": " format
 
 #include <linux/freezer.h>
-#include <linux/hrtimer.h>
 #include <linux/moduleparam.h>
-#include <linux/poll.h>
 #include <linux/sched/task.h>
 
 #include "compat.h"
 #include "kbase_direct.h"
+#include "kgsl_watch.h"
 #include "thread.h"
-
-#define ENDING_REQUESTS \
-	(BIT(HWCPC_REQUEST_STOP) | BIT(HWCPC_REQUEST_REVOKE) | BIT(HWCPC_REQUEST_ABANDON))
-
-/* How often the thread reconsiders its priority, and shows its statistics. */
-#define REVIEW_NS (20 * HWCPC_MS)
 
 static bool vinstr;
 module_param(vinstr, bool, 0644);
@@ -24,11 +17,30 @@ MODULE_PARM_DESC(vinstr, "Prefer kbase's older reader, vinstr, where it has both
 
 static atomic_t nr_threads = ATOMIC_INIT(0);
 
-/* The thread's cost as of the last review. */
-struct review {
-	u64 due_ns, cpu_ns, dumps;
-	bool real_time;
-};
+unsigned int hwcpc_thread_count(void)
+{
+	return atomic_read(&nr_threads);
+}
+
+void hwcpc_thread_ask(struct hwcpc_sampler *sampler, enum hwcpc_request request)
+{
+	unsigned long flags;
+
+	/* What the request refers to comes first. The thread takes it with a full barrier. */
+	smp_mb__before_atomic();
+	set_bit(request, &sampler->requests);
+	raw_spin_lock_irqsave(&sampler->lender.lock, flags);
+	wake_up_process(sampler->lender.task ?: sampler->thread);
+	raw_spin_unlock_irqrestore(&sampler->lender.lock, flags);
+}
+
+int hwcpc_thread_revoked(struct hwcpc_sampler *sampler)
+{
+	if (!test_bit(HWCPC_REQUEST_REVOKE, &sampler->requests))
+		return 0;
+	return hwcpc_refuse(sampler->message, ENODEV, "the driver of %s was unbound",
+			    sampler->node.path);
+}
 
 static void enter_phase(struct hwcpc_sampler *sampler, enum hwcpc_phase phase)
 {
@@ -37,198 +49,137 @@ static void enter_phase(struct hwcpc_sampler *sampler, enum hwcpc_phase phase)
 	wake_up_all(&sampler->progress);
 }
 
-static u64 cpu_ns(void)
+static void on_work(void *sampler)
 {
-	return READ_ONCE(current->se.sum_exec_runtime);
+	hwcpc_thread_ask(sampler, HWCPC_REQUEST_WORK);
 }
 
-/* Shows the others what the recorder has done. */
-static void publish(struct hwcpc_sampler *sampler)
+static int open_job(struct hwcpc_sampler *sampler)
 {
-	struct hwcpc_recorder *recorder = &sampler->recorder;
+	struct hwcpc_source *source;
+	int err = hwcpc_source_open(&sampler->source, &sampler->port, &sampler->node,
+				    READ_ONCE(vinstr) ? HWCPC_SOURCE_VINSTR : 0, sampler->message);
 
-	spin_lock(&sampler->lock);
-	sampler->stats = recorder->intervals.stats;
-	if (unlikely(recorder->wake) && sampler->readers)
-		wake_up_interruptible_all(sampler->readers);
-	spin_unlock(&sampler->lock);
-	recorder->wake = false;
-}
-
-/* Real-time while all samplers together need under half a CPU, so that none starves the machine. */
-static void review_priority(struct review *review, const struct hwcpc_recorder *recorder, u64 now_ns)
-{
-	const struct hwcpc_stats *stats = &recorder->intervals.stats;
-	u64 allowed_ns = (stats->dumps - review->dumps) * (recorder->period_ns ?: HWCPC_SECOND);
-	u64 used_ns = stats->cpu_ns - review->cpu_ns;
-	bool real_time = used_ns * 2 * atomic_read(&nr_threads) <= allowed_ns;
-
-	if (real_time && !review->real_time)
-		sched_set_fifo_low(current);
-	else if (!real_time && review->real_time)
-		sched_set_normal(current, 0);
-	*review = (struct review){ now_ns + REVIEW_NS, stats->cpu_ns, stats->dumps, real_time };
-}
-
-/* Sleeps until a request or, unless it is NULL, @deadline. Returns whether it was frozen. */
-static bool doze(struct hwcpc_sampler *sampler, ktime_t *deadline)
-{
-	set_current_state(TASK_INTERRUPTIBLE);
-	if (!READ_ONCE(sampler->requests) && !freezing(current))
-		schedule_hrtimeout(deadline, HRTIMER_MODE_ABS);
-	__set_current_state(TASK_RUNNING);
-	return try_to_freeze();
-}
-
-/* Returns the time at which the pause ended. */
-static u64 pause_until_due(struct hwcpc_sampler *sampler)
-{
-	ktime_t now = ktime_get(), deadline = ns_to_ktime(sampler->recorder.deadline_ns);
-
-	/* When behind, do not pay for a timer that has run out already. */
-	if (now >= deadline && !need_resched() && !freezing(current))
-		return ktime_to_ns(now);
-	cond_resched();
-	if (doze(sampler, &deadline))
-		hwcpc_recorder_resumed(&sampler->recorder);
-	return ktime_get_ns();
-}
-
-static int serve_tickets(struct hwcpc_sampler *sampler)
-{
-	u64 ticket;
-	int result;
-
-	spin_lock(&sampler->lock);
-	ticket = sampler->tickets;
-	spin_unlock(&sampler->lock);
-	/* Its request bit came after the sample that served it. */
-	if (ticket == sampler->served)
+	if (err)
+		return err;
+	source = sampler->source;
+	source->gpu.max_khz = source->gpu.max_khz ?: sampler->gpu.max_khz;
+	sampler->gpu = source->gpu;
+	sampler->properties = source->properties;
+	if (sampler->only_describe)
 		return 0;
-
-	result = hwcpc_recorder_sample(&sampler->recorder);
-	if (result < 0)
-		return result;
-	publish(sampler);
-	spin_lock(&sampler->lock);
-	sampler->served = ticket;
-	if (!result)
-		sampler->stored = ticket;
-	spin_unlock(&sampler->lock);
-	wake_up_all(&sampler->progress);
-	return 0;
+	return source->driver->prepare(source, sampler->ids, sampler->config.nr_counters);
 }
 
-static int sample_until_asked(struct hwcpc_sampler *sampler)
+static int start_job(struct hwcpc_sampler *sampler)
 {
-	struct hwcpc_recorder *recorder = &sampler->recorder;
-	struct hwcpc_stats *stats = &recorder->intervals.stats;
-	u64 now_ns = ktime_get_ns(), setup_ns = cpu_ns();
-	struct review review = {};
-	int err = 0;
+	struct hwcpc_source *source = sampler->source;
+	int err = hwcpc_source_start(source);
 
-	while (!err && !(READ_ONCE(sampler->requests) & ENDING_REQUESTS)) {
-		stats->cpu_ns = cpu_ns() - setup_ns;
-		if (now_ns >= recorder->deadline_ns)
-			err = hwcpc_recorder_tick(recorder, now_ns);
-		if (unlikely(recorder->wake || now_ns >= review.due_ns))
-			publish(sampler);
-		if (unlikely(now_ns >= review.due_ns))
-			review_priority(&review, recorder, now_ns);
-		if (unlikely(!err && test_bit(HWCPC_REQUEST_SAMPLE, &sampler->requests) &&
-			     test_and_clear_bit(HWCPC_REQUEST_SAMPLE, &sampler->requests)))
-			err = serve_tickets(sampler);
-
-		if (!err)
-			now_ns = pause_until_due(sampler);
-	}
-	stats->cpu_ns = cpu_ns() - setup_ns;
-	return err;
-}
-
-static int check_revoked(struct hwcpc_sampler *sampler)
-{
-	if (!test_bit(HWCPC_REQUEST_REVOKE, &sampler->requests))
-		return 0;
-	return hwcpc_refuse(sampler->message, ENODEV, "the driver of %s was unbound",
-			    sampler->gpu.node);
-}
-
-static int record(struct hwcpc_sampler *sampler, struct hwcpc_source *source)
-{
-	struct hwcpc_recorder *recorder = &sampler->recorder;
-	bool dump;
-	int err;
-
-	err = hwcpc_source_start(source, sampler->ids, sampler->config.nr_counters);
 	if (err)
 		return err;
 	hwcpc_kbase_direct_attach(source);
-	err = hwcpc_recorder_init(recorder, source, &sampler->config);
+	hwcpc_kgsl_watch_attach(source, on_work, sampler);
+	return hwcpc_recorder_init(&sampler->recorder, source, &sampler->config);
+}
+
+static int begin_job(struct hwcpc_sampler *sampler)
+{
+	return hwcpc_recorder_begin(&sampler->recorder, sampler->port.lent ? HWCPC_MODE_HAND_OVER :
+									     HWCPC_MODE_SELF_ATTACH);
+}
+
+static int record_job(struct hwcpc_sampler *sampler)
+{
+	int err = hwcpc_pace(sampler);
+	bool dump = !err && !test_bit(HWCPC_REQUEST_ABANDON, &sampler->requests);
+
+	if (err == -ERESTARTSYS)
+		return err;
+	sampler->summed_up = true;
+	return hwcpc_recorder_end(&sampler->recorder, dump, err ?: hwcpc_thread_revoked(sampler));
+}
+
+static int attach(struct hwcpc_sampler *sampler)
+{
+	int err = hwcpc_lender_run(sampler, open_job);
+
+	if (err || sampler->only_describe)
+		return err;
+	if (sampler->port.lent && sampler->source->mapping.file)
+		err = hwcpc_lender_map(sampler);
+	err = err ?: hwcpc_lender_run(sampler, start_job);
 	if (err)
 		return err;
 
 	enter_phase(sampler, HWCPC_PHASE_ATTACHED);
 	while (!READ_ONCE(sampler->requests))
-		doze(sampler, NULL);
+		hwcpc_pace_doze(sampler, NULL);
 	if (!test_and_clear_bit(HWCPC_REQUEST_BEGIN, &sampler->requests))
-		return check_revoked(sampler);
-	err = hwcpc_recorder_begin(recorder, HWCPC_MODE_SELF_ATTACH);
-	if (err)
-		return err;
-	sampler->began = true;
-	enter_phase(sampler, HWCPC_PHASE_RUNNING);
-
-	err = sample_until_asked(sampler);
-	dump = !err && !test_bit(HWCPC_REQUEST_ABANDON, &sampler->requests);
-	return hwcpc_recorder_end(recorder, dump, err ?: check_revoked(sampler));
+		return hwcpc_thread_revoked(sampler) ?:
+		       hwcpc_refuse(sampler->message, ECANCELED, "the session was given up");
+	return hwcpc_lender_run(sampler, begin_job);
 }
 
-static int use_source(struct hwcpc_sampler *sampler, const struct hwcpc_node *node)
+static int record(struct hwcpc_sampler *sampler)
 {
-	struct hwcpc_source *source;
 	int err;
 
-	if (hwcpc_port_enter(&sampler->port))
-		return hwcpc_no_memory(sampler->message);
-	err = hwcpc_source_open(&source, &sampler->port, node,
-				READ_ONCE(vinstr) ? HWCPC_SOURCE_VINSTR : 0, sampler->message);
-	if (err)
-		goto leave_port;
-	sampler->gpu = source->gpu;
-	sampler->properties = source->properties;
-	if (!sampler->only_describe)
-		err = record(sampler, source);
+	sampler->began = true;
+	enter_phase(sampler, HWCPC_PHASE_RUNNING);
+	if (sampler->source->path == HWCPC_PATH_DIRECT)
+		hwcpc_lender_dismiss(sampler);
+	while ((err = hwcpc_lender_run(sampler, record_job)) == -ERESTARTSYS)
+		hwcpc_recorder_resumed(&sampler->recorder);
+	return sampler->summed_up ? err : hwcpc_recorder_end(&sampler->recorder, false, err);
+}
 
-	hwcpc_kbase_direct_detach(source);
-	hwcpc_source_close(source);
-leave_port:
+static void use_source(struct hwcpc_sampler *sampler)
+{
+	if (hwcpc_port_enter(&sampler->port)) {
+		sampler->error = hwcpc_no_memory(sampler->message);
+		return;
+	}
+	sampler->error = attach(sampler);
+	if (!sampler->error && !sampler->only_describe)
+		sampler->error = record(sampler);
+
+	/* The program has to let go of the driver's files before they can be released. */
+	hwcpc_lender_dismiss(sampler);
+	if (sampler->source) {
+		hwcpc_kgsl_watch_detach(sampler->source);
+		hwcpc_kbase_direct_detach(sampler->source);
+	}
+	hwcpc_source_close(sampler->source);
 	hwcpc_port_leave(&sampler->port);
-	return err;
 }
 
 static void revoke(struct hwcpc_claim *claim)
 {
-	hwcpc_thread_ask(container_of(claim, struct hwcpc_sampler, claim), HWCPC_REQUEST_REVOKE);
+	struct hwcpc_sampler *sampler = container_of(claim, struct hwcpc_sampler, claim);
+
+	WRITE_ONCE(sampler->port.revoked, true);
+	hwcpc_thread_ask(sampler, HWCPC_REQUEST_REVOKE);
 }
 
-static int use_gpu(struct hwcpc_sampler *sampler)
+static int claim_gpu(struct hwcpc_sampler *sampler)
 {
-	struct hwcpc_node node;
-	dev_t number;
+	struct hwcpc_port *port = &sampler->port;
 	int err;
 
-	err = hwcpc_source_find(&node, sampler->config.gpu, sampler->message);
-	if (err)
-		return err;
-	number = hwcpc_port_device_number(node.path);
-	if (!number || hwcpc_claim_take(&sampler->claim, number, revoke))
+	if (!port->lent) {
+		if (!HWCPC_SELF_ATTACH)
+			return hwcpc_refuse(sampler->message, EOPNOTSUPP,
+					    "this build of the module cannot open a GPU by itself: run 'hwcpc record -o -', which hands one over");
+		err = hwcpc_source_find(&sampler->node, sampler->config.gpu, sampler->message);
+		if (err)
+			return err;
+		port->claimed = hwcpc_port_device_number(sampler->node.path);
+	}
+	if (!port->claimed || hwcpc_claim_take(&sampler->claim, port->claimed, revoke))
 		return hwcpc_refuse(sampler->message, ENODEV, "the driver of %s is being unbound",
-				    node.path);
-	sampler->port.claimed = number;
-	err = use_source(sampler, &node);
-	hwcpc_claim_drop(&sampler->claim);
-	return err;
+				    sampler->node.path);
+	return 0;
 }
 
 static int thread_main(void *data)
@@ -236,15 +187,20 @@ static int thread_main(void *data)
 	struct hwcpc_sampler *sampler = data;
 
 	set_freezable();
-	sampler->error = use_gpu(sampler);
+	sampler->error = claim_gpu(sampler);
+	if (!sampler->error) {
+		use_source(sampler);
+		hwcpc_claim_drop(&sampler->claim);
+	}
+	hwcpc_lender_dismiss(sampler);
 	if (sampler->error && sampler->began)
 		pr_notice_ratelimited("a session ended: %s\n", sampler->message);
 
 	atomic_dec(&nr_threads);
-	publish(sampler);
+	hwcpc_pace_publish(sampler);
 	enter_phase(sampler, HWCPC_PHASE_ENDED);
 	sampler->recorder.wake = true;
-	publish(sampler);
+	hwcpc_pace_publish(sampler);
 	hwcpc_sampler_put(sampler);
 	module_put_and_kthread_exit(0);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <fcntl.h>
+#include <limits.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <time.h>
 
 #include "port.h"
@@ -14,14 +16,39 @@ struct hwcpc_file {
 	size_t mapped_bytes;
 };
 
-bool hwcpc_port_exists(const char *path)
+bool hwcpc_port_exists(const char *node, const char *driver)
 {
+	char link[64], target[PATH_MAX];
 	struct stat status;
 
-	return !stat(path, &status) && S_ISCHR(status.st_mode);
+	if (stat(node, &status) || !S_ISCHR(status.st_mode))
+		return false;
+	if (!driver)
+		return true;
+	snprintf(link, sizeof(link), HWCPC_DRIVER_LINK, major(status.st_rdev),
+		 minor(status.st_rdev));
+	return realpath(link, target) && !strcmp(strrchr(target, '/') + 1, driver);
 }
 
-int hwcpc_port_adopt(struct hwcpc_port *port, int fd, struct hwcpc_file **out)
+u64 hwcpc_port_read_number(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char text[24] = "";
+	ssize_t bytes;
+
+	if (fd < 0)
+		return 0;
+	bytes = read(fd, text, sizeof(text) - 1);
+	close(fd);
+	return bytes > 0 ? strtoull(text, NULL, 10) : 0;
+}
+
+bool hwcpc_port_is_32bit(void)
+{
+	return sizeof(long) == 4;
+}
+
+int hwcpc_port_adopt(struct hwcpc_port *port, int fd, const char *name, struct hwcpc_file **out)
 {
 	struct hwcpc_file *file = calloc(1, sizeof(*file));
 
@@ -38,7 +65,7 @@ int hwcpc_port_open(struct hwcpc_port *port, const char *path, struct hwcpc_file
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC);
 
-	return fd < 0 ? -errno : hwcpc_port_adopt(port, fd, file);
+	return fd < 0 ? -errno : hwcpc_port_adopt(port, fd, path, file);
 }
 
 void hwcpc_port_close(struct hwcpc_file *file)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The simple API. Its session samples on demand, and holds all the GPU's counters whichever are
+ * The simple API. Its session samples on demand. On Mali that holds all counters whichever are
  * enabled: kbase loses counts whenever a reader opens or closes, so a change of counters must
- * change only the decoder.
+ * change only the decoder. An Adreno has few slots, and its session holds only what was needed.
  */
 #include <errno.h>
 #include <math.h>
@@ -28,6 +28,7 @@ struct choice {
 
 struct hwcpc_profiler {
 	uint32_t gpu;
+	bool few_slots;
 	struct hwcpc_db *db;
 	struct hwcpc_view *view;		/* NULL with no GPU, and then: */
 	int gpu_error;
@@ -86,7 +87,11 @@ static int choose_gpu(const struct hwcpc_profiler *profiler, struct choice *choi
 		return 0;
 	}
 	err = hwcpc_selection_open(&choice->selection, profiler->view);
-	for (size_t i = 0; !err && !names && (counter = hwcpc_view_portable(profiler->view, i)); i++)
+	/* The preset holds as many of them as fit together. */
+	if (!err && !names && profiler->few_slots && hwcpc_view_portable(profiler->view, 0))
+		err = add_item(choice, "portable");
+	for (size_t i = 0; !err && !names && !profiler->few_slots &&
+	     (counter = hwcpc_view_portable(profiler->view, i)); i++)
 		err = add_item(choice, counter->machine_name);
 	while (!err && names && *names) {
 		char *item = names;
@@ -131,22 +136,53 @@ static int make_values(struct choice *choice)
 	return 0;
 }
 
-/* Opens the decoder that @choice needs, and a session if there is none. */
+static int open_session(struct hwcpc_profiler *profiler, const struct choice *choice)
+{
+	const struct hwcpc_session_options options = {
+		.size = sizeof(options),
+		.gpu = profiler->gpu,
+		.selection = profiler->few_slots ? choice->selection : NULL,
+	};
+
+	hwcpc_session_close(profiler->session);
+	profiler->session = NULL;
+	profiler->gpu_is_late = true;
+	return hwcpc_session_open(&profiler->session, &options);
+}
+
+static int open_decoder(const struct hwcpc_profiler *profiler, struct choice *choice)
+{
+	hwcpc_decoder_close(choice->decoder);
+	choice->decoder = NULL;
+	return hwcpc_decoder_open(&choice->decoder, hwcpc_session_reader(profiler->session),
+				  choice->selection, 0);
+}
+
+/* Trades the session for one of @choice, and if that fails, back again or stops. */
+static int change_slots(struct hwcpc_profiler *profiler, struct choice *choice)
+{
+	char cause[HWCPC_NOTICE_BYTES];
+	int err = open_session(profiler, choice) ?: open_decoder(profiler, choice);
+
+	if (!err)
+		return 0;
+	snprintf(cause, sizeof(cause), "%s", hwcpc_error());
+	if (open_session(profiler, &profiler->choice) || open_decoder(profiler, &profiler->choice))
+		profiler->running = false;
+	return hwcpc_fail(-err, "%s", cause);
+}
+
+/* Opens the decoder that @choice needs, and a session if none has its counters. */
 static int start_gpu(struct hwcpc_profiler *profiler, struct choice *choice)
 {
-	struct hwcpc_session_options options = { .size = sizeof(options), .gpu = profiler->gpu };
+	int err;
 
 	if (!choice->nr_gpu)
 		return 0;
-	if (!profiler->session) {
-		int err = hwcpc_session_open(&profiler->session, &options);
-
-		if (err)
-			return err;
-		profiler->gpu_is_late = true;
-	}
-	return hwcpc_decoder_open(&choice->decoder, hwcpc_session_reader(profiler->session),
-				  choice->selection, 0);
+	if (!profiler->session)
+		return open_session(profiler, choice) ?: open_decoder(profiler, choice);
+	err = open_decoder(profiler, choice);
+	return err == -ENOENT && profiler->few_slots ? change_slots(profiler, choice) : err;
 }
 
 /* Gives back the hardware that is not needed now. Keeps errno. */
@@ -218,6 +254,7 @@ static int find_gpu(struct hwcpc_profiler *profiler)
 		snprintf(profiler->gpu_cause, sizeof(profiler->gpu_cause), "%s", hwcpc_error());
 		return 0;
 	}
+	profiler->few_slots = gpu.driver == HWCPC_DRIVER_KGSL;
 	err = hwcpc_db_open(&profiler->db);
 	return err ? err : hwcpc_view_open_gpu(&profiler->view, profiler->db, &gpu);
 }

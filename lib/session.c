@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Sessions, whichever backend samples for them. */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,33 +13,53 @@
 #include "selection.h"
 #include "session.h"
 
-/* NULL if the environment asks for a mode that there is not. */
-static const struct hwcpc_backend *choose_backend(void)
+/* Gives the backend and the mode that the environment asks for, if any; NULL if it is unknown. */
+static const struct hwcpc_backend *choose_backend(enum hwcpc_mode *mode)
 {
-	const char *mode = getenv("HWCPC_MODE");
+	const char *name = getenv("HWCPC_MODE");
 
-	if (!mode || !*mode)
+	*mode = HWCPC_MODE_NONE;
+	if (!name || !*name)
 		return access(HWCPC_DEVICE, F_OK) ? &hwcpc_local_backend : &hwcpc_module_backend;
-	if (!strcasecmp(mode, "self-attach"))
-		return &hwcpc_module_backend;
-	if (!strcasecmp(mode, "no-module"))
+	if (!strcasecmp(name, "no-module"))
 		return &hwcpc_local_backend;
-	hwcpc_set_error(EINVAL, "HWCPC_MODE is '%s', not 'self-attach' or 'no-module'", mode);
+	if (!strcasecmp(name, "self-attach"))
+		*mode = HWCPC_MODE_SELF_ATTACH;
+	else if (!strcasecmp(name, "hand-over"))
+		*mode = HWCPC_MODE_HAND_OVER;
+	if (*mode)
+		return &hwcpc_module_backend;
+	hwcpc_set_error(EINVAL, "HWCPC_MODE is '%s', not 'self-attach', 'hand-over' or 'no-module'",
+			name);
 	return NULL;
+}
+
+int hwcpc_start_thread(pthread_t *thread, void *(*function)(void *data), void *data)
+{
+	sigset_t all, before;
+	int error;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(thread, NULL, function, data);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return error ? hwcpc_fail(error, "cannot start a thread: %s", strerror(error)) : 0;
 }
 
 int hwcpc_gpu_query(unsigned int index, struct hwcpc_gpu_info *gpu)
 {
-	const struct hwcpc_backend *backend = choose_backend();
+	enum hwcpc_mode mode;
+	const struct hwcpc_backend *backend = choose_backend(&mode);
 
-	return backend ? backend->describe(index, gpu, NULL) : -EINVAL;
+	return backend ? backend->describe(mode, index, gpu, NULL) : -EINVAL;
 }
 
 int hwcpc_gpu_query_properties(unsigned int index, struct hwcpc_gpu_properties *properties)
 {
-	const struct hwcpc_backend *backend = choose_backend();
+	enum hwcpc_mode mode;
+	const struct hwcpc_backend *backend = choose_backend(&mode);
 
-	return backend ? backend->describe(index, NULL, properties) : -EINVAL;
+	return backend ? backend->describe(mode, index, NULL, properties) : -EINVAL;
 }
 
 static int start(struct hwcpc_session *session, const struct hwcpc_session_options *options,
@@ -70,7 +91,8 @@ static int open_reader(struct hwcpc_session *session, const struct hwcpc_selecti
 
 int hwcpc_session_open(struct hwcpc_session **out, const struct hwcpc_session_options *given)
 {
-	const struct hwcpc_backend *backend = choose_backend();
+	enum hwcpc_mode mode;
+	const struct hwcpc_backend *backend = choose_backend(&mode);
 	struct hwcpc_counter_id ids[HWCPC_MAX_COUNTERS];
 	struct hwcpc_session_options options;
 	struct hwcpc_session *session;
@@ -86,6 +108,7 @@ int hwcpc_session_open(struct hwcpc_session **out, const struct hwcpc_session_op
 	if (!session)
 		return hwcpc_fail(ENOMEM, "out of memory");
 	session->backend = backend;
+	session->mode = mode;
 	session->ring.fd = -1;
 
 	err = start(session, &options, ids, count);

@@ -3,6 +3,8 @@
 #ifndef HWCPC_SESSION_H
 #define HWCPC_SESSION_H
 
+#include <pthread.h>
+
 #include <hwcpc.h>
 
 #include "reader.h"
@@ -12,6 +14,7 @@
 /* A backend's own state begins with this, as zeros. */
 struct hwcpc_session {
 	const struct hwcpc_backend *backend;
+	enum hwcpc_mode mode;		/* that was asked for, or HWCPC_MODE_NONE */
 	struct hwcpc_ring_map ring;	/* its descriptor and its mappings go with the session */
 	struct hwcpc_reader *reader;
 	void *preamble;			/* allocated */
@@ -22,7 +25,7 @@ struct hwcpc_session {
 struct hwcpc_backend {
 	size_t bytes;
 	/* Fills in one of the two, whichever is not NULL. */
-	int (*describe)(uint32_t index, struct hwcpc_gpu_info *gpu,
+	int (*describe)(enum hwcpc_mode mode, uint32_t index, struct hwcpc_gpu_info *gpu,
 			struct hwcpc_gpu_properties *properties);
 	/* Provides the ring and the preamble. */
 	int (*start)(struct hwcpc_session *session, struct hwcpc_config *config);
@@ -34,5 +37,17 @@ struct hwcpc_backend {
 };
 
 extern const struct hwcpc_backend hwcpc_module_backend, hwcpc_local_backend;
+
+/* Starts a thread that takes none of the program's signals. */
+int hwcpc_start_thread(pthread_t *thread, void *(*function)(void *data), void *data);
+
+/* Asks the module why it refused an ioctl on @device with @error, and fails with that. */
+int hwcpc_module_refusal(int device, int error);
+
+struct hwcpc_lent_thread;
+
+/* Stands for HWCPC_IOC_START. Call hwcpc_hand_over_end() after a failure too. */
+int hwcpc_hand_over(struct hwcpc_lent_thread **lent, int device, struct hwcpc_config *config);
+void hwcpc_hand_over_end(struct hwcpc_lent_thread *lent, int device);
 
 #endif

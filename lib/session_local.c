@@ -2,7 +2,6 @@
 /* Sessions with no module: a thread of this process runs the recorder that the module would. */
 #include <linux/memfd.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -54,22 +53,20 @@ static int open_source(struct hwcpc_source **source, struct hwcpc_port *port, u3
 	return err ? hwcpc_fail(-err, "%s", message) : 0;
 }
 
-static int local_describe(uint32_t index, struct hwcpc_gpu_info *gpu,
+static int local_describe(enum hwcpc_mode mode, uint32_t index, struct hwcpc_gpu_info *gpu,
 			  struct hwcpc_gpu_properties *properties)
 {
 	char message[HWCPC_MESSAGE_BYTES];
-	struct hwcpc_source *source;
+	struct hwcpc_source *source = NULL;
 	struct hwcpc_port port = { { 0 } };
 	int err = open_source(&source, &port, index, message);
 
-	if (err)
-		return err;
-	if (gpu)
+	if (!err && gpu)
 		*gpu = source->gpu;
-	else
+	else if (!err)
 		*properties = source->properties;
 	hwcpc_source_close(source);
-	return 0;
+	return err;
 }
 
 static void update_bell(const struct hwcpc_ring_map *map)
@@ -206,20 +203,15 @@ static int make_ring(struct local *local)
 	return 0;
 }
 
-/* The program's signals are none of this thread's business. */
 static int start_thread(struct local *local)
 {
-	sigset_t all, before;
-	int error;
+	int err;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
 	pthread_mutex_lock(&local->lock);
-	error = pthread_create(&local->thread, NULL, sample_periodically, local);
-	local->has_thread = !error;
+	err = hwcpc_start_thread(&local->thread, sample_periodically, local);
+	local->has_thread = !err;
 	pthread_mutex_unlock(&local->lock);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return error ? hwcpc_fail(error, "cannot start a thread: %s", strerror(error)) : 0;
+	return err;
 }
 
 static int refusal(const struct local *local, int err)
@@ -260,7 +252,8 @@ static int local_start(struct hwcpc_session *session, struct hwcpc_config *confi
 
 	return refusal(local, hwcpc_config_check(config, local->message)) ?:
 	       open_source(&local->source, &local->port, config->gpu, local->message) ?:
-	       refusal(local, hwcpc_source_start(local->source, ids, config->nr_counters)) ?:
+	       refusal(local, local->source->driver->prepare(local->source, ids, config->nr_counters)) ?:
+	       refusal(local, hwcpc_source_start(local->source)) ?:
 	       refusal(local, hwcpc_recorder_init(&local->recorder, local->source, config)) ?:
 	       make_ring(local) ?: begin(local);
 }

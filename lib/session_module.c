@@ -10,6 +10,12 @@
 
 #include "error.h"
 #include "session.h"
+#include "source/base.h"
+
+struct module_session {
+	struct hwcpc_session session;
+	struct hwcpc_lent_thread *lent;
+};
 
 static int open_device(void)
 {
@@ -27,28 +33,36 @@ static int open_device(void)
 	return hwcpc_fail(errno, "cannot open " HWCPC_DEVICE ": %s", strerror(errno));
 }
 
-/* Makes an ioctl and, if it is refused, asks the module why. */
-static int command(int fd, unsigned int request, void *arg)
+int hwcpc_module_refusal(int device, int error)
 {
 	struct hwcpc_status status;
-	int error;
 
-	if (!ioctl(fd, request, arg))
-		return 0;
-	error = errno;
-	if (!ioctl(fd, HWCPC_IOC_STATUS, &status) && status.error == error)
+	if (!ioctl(device, HWCPC_IOC_STATUS, &status) && status.error == error)
 		return hwcpc_fail(error, "%s", status.message);
 	return hwcpc_fail(error, HWCPC_DEVICE ": %s", strerror(error));
 }
 
-static int module_describe(uint32_t index, struct hwcpc_gpu_info *gpu,
+static int command(int fd, unsigned int request, void *arg)
+{
+	return ioctl(fd, request, arg) ? hwcpc_module_refusal(fd, errno) : 0;
+}
+
+/* Android's kernels export too little to attach with, or their SELinux forbids it. */
+static bool wants_hand_over(enum hwcpc_mode mode, int err)
+{
+	return mode != HWCPC_MODE_SELF_ATTACH && (err == -EOPNOTSUPP || err == -EACCES);
+}
+
+static int module_describe(enum hwcpc_mode mode, uint32_t index, struct hwcpc_gpu_info *gpu,
 			   struct hwcpc_gpu_properties *properties)
 {
 	int err, fd = open_device();
 
 	if (fd < 0)
 		return fd;
-	if (gpu) {
+	if (mode == HWCPC_MODE_HAND_OVER) {
+		err = -EOPNOTSUPP;
+	} else if (gpu) {
 		*gpu = (struct hwcpc_gpu_info){ .index = index };
 		err = command(fd, HWCPC_IOC_GPU_INFO, gpu);
 	} else {
@@ -56,6 +70,8 @@ static int module_describe(uint32_t index, struct hwcpc_gpu_info *gpu,
 		err = command(fd, HWCPC_IOC_GPU_PROPERTIES, properties);
 	}
 	close(fd);
+	if (wants_hand_over(mode, err))
+		return hwcpc_local_backend.describe(mode, index, gpu, properties);
 	return err;
 }
 
@@ -79,12 +95,16 @@ static int map_ring(struct hwcpc_ring_map *ring, uint32_t bytes)
 
 static int module_start(struct hwcpc_session *session, struct hwcpc_config *config)
 {
-	int err, fd = open_device();
+	struct module_session *module = container_of(session, struct module_session, session);
+	int err = -EOPNOTSUPP, fd = open_device();
 
 	if (fd < 0)
 		return fd;
 	session->ring.fd = fd;
-	err = command(fd, HWCPC_IOC_START, config);
+	if (session->mode != HWCPC_MODE_HAND_OVER)
+		err = command(fd, HWCPC_IOC_START, config);
+	if (wants_hand_over(session->mode, err))
+		err = hwcpc_hand_over(&module->lent, fd, config);
 	if (err)
 		return err;
 
@@ -116,11 +136,18 @@ static int module_stats(struct hwcpc_session *session, struct hwcpc_stats *stats
 	return err;
 }
 
+static void module_close(struct hwcpc_session *session)
+{
+	hwcpc_hand_over_end(container_of(session, struct module_session, session)->lent,
+			    session->ring.fd);
+}
+
 const struct hwcpc_backend hwcpc_module_backend = {
-	.bytes = sizeof(struct hwcpc_session),
+	.bytes = sizeof(struct module_session),
 	.describe = module_describe,
 	.start = module_start,
 	.sample = module_sample,
 	.stop = module_stop,
 	.stats = module_stats,
+	.close = module_close,
 };

@@ -11,8 +11,6 @@
 #include "source/record.h"
 #include "view.h"
 
-#define MAX_RAW_VALUE (BIT_ULL(56) - 1)
-
 struct hwcpc_writer {
 	struct hwcpc_mali_map map;
 	struct hwcpc_layout layout;
@@ -149,7 +147,7 @@ static int convert_dump(const struct hwcpc_writer *writer, const struct hwcpc_ra
 
 	for (size_t i = 0; i < count; i++)
 		bits |= raw->values[i];
-	if (bits > MAX_RAW_VALUE)
+	if (bits > HWCPC_MAX_VALUE)
 		return hwcpc_fail(ERANGE, "a raw value is 2^56 or more");
 	*wide = bits > U32_MAX;
 	dump->values = (const u64 *)raw->values;

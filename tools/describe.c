@@ -46,6 +46,7 @@ static const char *mode_name(uint32_t mode)
 	static const char *const names[] = {
 		[HWCPC_MODE_SELF_ATTACH] = "self-attach",
 		[HWCPC_MODE_NO_MODULE] = "no-module",
+		[HWCPC_MODE_HAND_OVER] = "hand-over",
 	};
 
 	return mode < sizeof(names) / sizeof(*names) ? names[mode] : NULL;

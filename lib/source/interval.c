@@ -34,7 +34,7 @@ void hwcpc_intervals_hold(struct hwcpc_intervals *intervals, const struct hwcpc_
 	intervals->stats.failed += !!(dump->flags & HWCPC_SAMPLE_FAILED);
 	intervals->dumped_ns = dump->end_ns;
 	backlog->held = true;
-	backlog->flags |= dump->flags & HWCPC_SAMPLE_INEXACT;
+	backlog->flags |= dump->flags & (HWCPC_SAMPLE_INEXACT | HWCPC_SAMPLE_CARRIED);
 	backlog->busy |= !(dump->flags & HWCPC_SAMPLE_IDLE);
 	if (!dump->values)
 		return;

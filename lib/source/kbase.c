@@ -39,6 +39,8 @@ int hwcpc_kbase_refused(struct kbase_source *kbase, int err, const char *what)
 {
 	const struct hwcpc_gpu_info *gpu = &kbase->source.gpu;
 
+	if (err == -EFAULT)
+		return hwcpc_lost_memory(kbase->source.message);
 	if (kbase_since(kbase, KBASE_UNSEEN) && err != -ENOMEM)
 		return hwcpc_refuse(kbase->source.message, EPROTONOSUPPORT,
 				    "%s has kbase interface %u.%u and refused %s (error %d); hwcpc supports %s",
@@ -190,6 +192,7 @@ static int kbase_open(struct hwcpc_source *source)
 	if (err)
 		return err;
 	read_release(kbase);
+	source->keeps_awake = !kbase_since(kbase, KBASE_R16);
 	return choose_reader(kbase);
 }
 
@@ -220,7 +223,8 @@ int hwcpc_kbase_open_reader(struct kbase_source *kbase, u32 command, void *arg)
 	int err = hwcpc_port_ioctl(kbase->source.device, command, arg);
 
 	if (err >= 0)
-		err = hwcpc_port_adopt(kbase->source.port, err, &kbase->reader);
+		err = hwcpc_port_adopt(kbase->source.port, err, kbase_reader_name(kbase),
+				       &kbase->reader);
 	return err ? hwcpc_kbase_refused(kbase, err, "a counter reader") : 0;
 }
 
@@ -295,6 +299,7 @@ static void kbase_close(struct hwcpc_source *source)
 
 const struct hwcpc_source_driver hwcpc_kbase_driver = {
 	.bytes = sizeof(struct kbase_source),
+	.ioctl_name = "kbase_ioctl",
 	.open = kbase_open,
 	.prepare = kbase_prepare,
 	.start = kbase_start,

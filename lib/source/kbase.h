@@ -58,6 +58,11 @@ static inline bool kbase_since(const struct kbase_source *kbase, struct kbase_re
 	return ((u32)gpu->uapi_major << 16 | gpu->uapi_minor) >= wanted;
 }
 
+static inline const char *kbase_reader_name(const struct kbase_source *kbase)
+{
+	return kbase->kinstr ? "[mali_kinstr_prfcnt_desc]" : "[mali_vinstr_desc]";
+}
+
 void hwcpc_kbase_flag_changes(struct kbase_source *kbase, struct hwcpc_dump *dump);
 
 /* Completes a dump whose end, values and states are set, or whose values are NULL. */

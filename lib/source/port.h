@@ -11,17 +11,28 @@
 
 #include "base.h"
 
-#define HWCPC_SCRATCH_BYTES	8192
+#define HWCPC_SCRATCH_BYTES	(24u << 10)	/* holds the largest panfrost dump */
 #define HWCPC_MAX_IOCTL_BYTES	64
+
+/* Leads to the driver of the character device with this major and minor number. */
+#define HWCPC_DRIVER_LINK	"/sys/dev/char/%u:%u/device/driver"
 
 struct hwcpc_port;
 struct hwcpc_file;
 
-bool hwcpc_port_exists(const char *path);
-int hwcpc_port_open(struct hwcpc_port *port, const char *path, struct hwcpc_file **file);
+/* Whether a character device is at @node and, unless that is NULL, is bound to @driver. */
+bool hwcpc_port_exists(const char *node, const char *driver);
 
-/* Takes over a descriptor that an ioctl returned, also on failure. */
-int hwcpc_port_adopt(struct hwcpc_port *port, int fd, struct hwcpc_file **file);
+/* The decimal number with which a file begins, or 0. */
+u64 hwcpc_port_read_number(const char *path);
+
+/* Whether drivers take this thread's pointers and longs to be 32 bits wide. */
+bool hwcpc_port_is_32bit(void);
+
+/* These two may set @file even if they fail. Close it all the same. */
+int hwcpc_port_open(struct hwcpc_port *port, const char *path, struct hwcpc_file **file);
+/* Takes over the descriptor that an ioctl returned for an anonymous file called @name. */
+int hwcpc_port_adopt(struct hwcpc_port *port, int fd, const char *name, struct hwcpc_file **file);
 
 /* Unmaps and closes @file, which may be NULL. The driver has released it on return. */
 void hwcpc_port_close(struct hwcpc_file *file);

@@ -2,14 +2,12 @@
 #include "port.h"
 #include "recorder.h"
 
-/* A 32-bit counter of a fast GPU fills in about a second. */
-#define DRAIN_NS		(500 * HWCPC_MS)
 #define SLOW_DUMP_NS		(100 * HWCPC_US)
 #define DEFAULT_LATENCY_NS	(100 * HWCPC_MS)
 #define DEFAULT_RING_NS		(2 * HWCPC_SECOND)
 #define DEFAULT_RING_LIMIT	(64u << 20)
 #define FEWEST_DEFAULT_SAMPLES	256
-#define NEVER			(~0ull)
+#define MOST_IDLE_AT_ONCE	4096
 
 int hwcpc_config_check(const struct hwcpc_config *config, char *message)
 {
@@ -96,18 +94,6 @@ static __always_inline int take_dump(struct hwcpc_recorder *recorder, struct hwc
 	return 0;
 }
 
-/* Just after another client's dump, kbase answers with that one. The next is then its own. */
-static int take_fresh_dump(struct hwcpc_recorder *recorder, struct hwcpc_dump *dump)
-{
-	u64 asked_ns = hwcpc_port_now_ns();
-	int err = take_dump(recorder, dump);
-
-	if (err || dump->end_ns >= asked_ns)
-		return err;
-	hwcpc_intervals_hold(&recorder->intervals, dump);
-	return take_dump(recorder, dump);
-}
-
 static size_t write_clocks(struct hwcpc_clocks_record *clocks)
 {
 	hwcpc_port_clocks(clocks);
@@ -116,7 +102,7 @@ static size_t write_clocks(struct hwcpc_clocks_record *clocks)
 
 static void set_deadline(struct hwcpc_recorder *recorder, u64 now_ns)
 {
-	recorder->deadline_ns = now_ns + DRAIN_NS;
+	recorder->deadline_ns = now_ns + recorder->source->drain_ns;
 	if (recorder->sample_due_ns < recorder->deadline_ns)
 		recorder->deadline_ns = recorder->sample_due_ns;
 }
@@ -146,6 +132,7 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
 		.period_ns = recorder->period_ns,
 		.path = source->path,
 		.mode = mode,
+		.flags = source->keeps_awake ? HWCPC_START_KEEPS_AWAKE : 0,
 	};
 	snprintf(start->interface, sizeof(start->interface), "%s", source->interface);
 	snprintf(start->reason, sizeof(start->reason), "%s", source->reason);
@@ -153,7 +140,7 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
 	recorder->preamble_bytes = out - (u8 *)recorder->preamble;
 
 	recorder->clocks_due_ns = dump.end_ns + HWCPC_SECOND;
-	recorder->sample_due_ns = NEVER;
+	recorder->sample_due_ns = HWCPC_NEVER;
 	/* The periods count from the dump, which may have been a while ago. */
 	if (recorder->period_ns)
 		recorder->sample_due_ns = clocks->monotonic_ns + recorder->period_ns -
@@ -219,13 +206,99 @@ static void note_jitter(struct hwcpc_recorder *recorder, u64 end_ns)
 		stats->jitter_max_ns = jitter_ns;
 }
 
-int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
+static __always_inline void wake_if_due(struct hwcpc_recorder *recorder, u64 end_ns)
 {
 	const struct hwcpc_ring *ring = &recorder->ring;
+
+	if (ring->head - ring->woken >= recorder->watermark ||
+	    (ring->head != ring->woken && end_ns + recorder->period_ns > recorder->wake_due_ns))
+		wake_reader(recorder);
+}
+
+/* A dump of a GPU that had no work, and was left unread. */
+static struct hwcpc_dump idle_dump(struct hwcpc_recorder *recorder, u64 end_ns)
+{
+	static u64 zeros[HWCPC_MAX_COUNTERS];
+	u64 last_ns = recorder->intervals.dumped_ns;
+
+	recorder->source->skipped = true;
+	return (struct hwcpc_dump){
+		.end_ns = end_ns > last_ns ? end_ns : last_ns + 1,
+		.values = zeros,
+		.flags = HWCPC_SAMPLE_IDLE,
+	};
+}
+
+/* Writes the samples that fell due while the GPU was quiet. Returns the watch's verdict. */
+static u64 catch_up(struct hwcpc_recorder *recorder, struct hwcpc_clocks_record *now)
+{
+	struct hwcpc_watch *watch = recorder->source->watch;
+	u64 until_ns = watch->quiet_until(watch);
+
+	if (!until_ns)
+		return 0;
+	/* The verdict has to be the later of the two. */
+	hwcpc_port_clocks(now);
+	if (until_ns == HWCPC_NEVER)
+		until_ns = watch->quiet_until(watch);
+
+	while (recorder->sample_due_ns <= until_ns && recorder->sample_due_ns <= now->monotonic_ns) {
+		struct hwcpc_dump dump = idle_dump(recorder, now->monotonic_raw_ns -
+						   (now->monotonic_ns - recorder->sample_due_ns));
+
+		recorder->sample_due_ns += recorder->period_ns;
+		recorder->ticked_ns = dump.end_ns;
+		store(recorder, &dump);
+		wake_if_due(recorder, dump.end_ns);
+	}
+	return until_ns;
+}
+
+/* With the GPU quiet there is nothing to do until work begins, or the reader is to be woken. */
+static void set_quiet_deadline(struct hwcpc_recorder *recorder, const struct hwcpc_clocks_record *now)
+{
+	u64 most = recorder->watermark / sizeof(struct hwcpc_sample_record);
+	u64 due_ns = recorder->sample_due_ns, wait_ns = recorder->latency_ns;
+
+	if (!recorder->period_ns) {
+		recorder->deadline_ns = now->monotonic_ns + HWCPC_MAX_PERIOD_NS;
+		return;
+	}
+	if (recorder->ring.woken != recorder->ring.head)
+		wait_ns = recorder->wake_due_ns - recorder->ticked_ns - recorder->period_ns;
+	if (wait_ns > recorder->latency_ns)
+		wait_ns = 0;
+	if (most > MOST_IDLE_AT_ONCE)
+		most = MOST_IDLE_AT_ONCE;
+	if (wait_ns > most * recorder->period_ns)
+		wait_ns = most * recorder->period_ns;
+	recorder->deadline_ns = due_ns + div64_u64(wait_ns, recorder->period_ns) * recorder->period_ns;
+}
+
+/* Returns whether the tick is over without a dump. */
+static bool pass_quiet_time(struct hwcpc_recorder *recorder, u64 now_ns)
+{
+	struct hwcpc_clocks_record now;
+	u64 until_ns = catch_up(recorder, &now);
+
+	if (until_ns == HWCPC_NEVER)
+		set_quiet_deadline(recorder, &now);
+	else if (until_ns && now_ns < recorder->sample_due_ns)
+		set_deadline(recorder, now_ns);
+	else
+		return false;
+	return true;
+}
+
+int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
+{
 	u64 period_ns = recorder->period_ns;
 	struct hwcpc_dump dump;
-	int err = take_dump(recorder, &dump);
+	int err;
 
+	if (recorder->source->watch && pass_quiet_time(recorder, now_ns))
+		return 0;
+	err = take_dump(recorder, &dump);
 	if (unlikely(err))
 		return err;
 	if (likely(now_ns >= recorder->sample_due_ns)) {
@@ -237,14 +310,31 @@ int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
 		recorder->sample_due_ns += period_ns;
 		note_jitter(recorder, dump.end_ns);
 		store(recorder, &dump);
-		if (ring->head - ring->woken >= recorder->watermark ||
-		    (ring->head != ring->woken && dump.end_ns + period_ns > recorder->wake_due_ns))
-			wake_reader(recorder);
+		wake_if_due(recorder, dump.end_ns);
 	} else {
 		hwcpc_intervals_hold(&recorder->intervals, &dump);
 	}
 	set_deadline(recorder, now_ns);
 	return 0;
+}
+
+/* Gives a dump that ends no earlier than this call. */
+static int take_fresh_dump(struct hwcpc_recorder *recorder, struct hwcpc_dump *dump)
+{
+	u64 asked_ns = hwcpc_port_now_ns();
+	struct hwcpc_clocks_record now;
+	int err;
+
+	if (recorder->source->watch && catch_up(recorder, &now) == HWCPC_NEVER) {
+		*dump = idle_dump(recorder, now.monotonic_raw_ns);
+		return 0;
+	}
+	err = take_dump(recorder, dump);
+	if (err || dump->end_ns >= asked_ns)
+		return err;
+	/* Just after another client's dump, kbase answers with that one. The next is its own. */
+	hwcpc_intervals_hold(&recorder->intervals, dump);
+	return take_dump(recorder, dump);
 }
 
 int hwcpc_recorder_sample(struct hwcpc_recorder *recorder)

@@ -3,17 +3,34 @@
 #include "port.h"
 #include "source.h"
 
+/* A 32-bit counter of a fast GPU fills in about a second. */
+#define DRAIN_NS (500 * HWCPC_MS)
+
 /* Device nodes that differ by a number. kbase takes a new one each time that it is bound. */
 static const struct node_family {
 	const char *stem;
 	u32 first, count;
 	const struct hwcpc_source_driver *driver;
+	const char *bound_to;	/* if other drivers' nodes have such names too */
 } families[] = {
 #ifndef HWCPC_NO_MALI
-	{ "/dev/mali", 0, 256, &hwcpc_kbase_driver },
+	{ "/dev/mali", 0, 256, &hwcpc_kbase_driver, NULL },
+	{ "/dev/dri/renderD", 128, 64, &hwcpc_panfrost_driver, "panfrost" },
+#endif
+#ifndef HWCPC_NO_ADRENO
+	{ "/dev/kgsl-3d", 0, 1, &hwcpc_kgsl_driver, NULL },
 #endif
 	{}
 };
+
+const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name)
+{
+	const struct node_family *family = families;
+
+	while (family->stem && strcmp(family->driver->ioctl_name, ioctl_name))
+		family++;
+	return family->driver;
+}
 
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 {
@@ -26,7 +43,7 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 		for (i = 0; i < family->count && found < HWCPC_MAX_GPUS; i++) {
 			snprintf(node->path, sizeof(node->path), "%s%u", family->stem,
 				 family->first + i);
-			if (hwcpc_port_exists(node->path) && found++ == index)
+			if (hwcpc_port_exists(node->path, family->bound_to) && found++ == index)
 				return 0;
 		}
 	}
@@ -34,7 +51,7 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 		return hwcpc_refuse(message, ENODEV, "no GPU: this build leaves out every vendor");
 	if (!found)
 		return hwcpc_refuse(message, ENODEV,
-				    "no GPU: there is no /dev/mali0; load the GPU's kbase driver");
+				    "no GPU: there is no /dev/mali0, /dev/kgsl-3d0 or render node of panfrost; load the GPU's driver");
 	return hwcpc_refuse(message, ENODEV, "no GPU number %u: this machine has %u, from 0",
 			    index, found);
 }
@@ -48,7 +65,9 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 
 	if (!source)
 		return hwcpc_no_memory(message);
+	*out = source;
 	source->driver = driver;
+	source->drain_ns = DRAIN_NS;
 	source->port = port;
 	source->message = message;
 	source->options = options;
@@ -59,25 +78,16 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 
 	err = hwcpc_port_open(port, source->gpu.node, &source->device);
 	if (err == -EACCES)
-		err = hwcpc_refuse(message, EACCES, "no permission to open %s", source->gpu.node);
-	else if (err)
-		err = hwcpc_refuse(message, -err, "cannot open %s (error %d)", source->gpu.node, -err);
-	else
-		err = driver->open(source);
-	if (err) {
-		hwcpc_source_close(source);
-		return err;
-	}
-	*out = source;
-	return 0;
+		return hwcpc_refuse(message, EACCES, "no permission to open %s", source->gpu.node);
+	if (err)
+		return hwcpc_refuse(message, -err, "cannot open %s (error %d)", source->gpu.node, -err);
+	return driver->open(source);
 }
 
-int hwcpc_source_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)
+int hwcpc_source_start(struct hwcpc_source *source)
 {
-	int err = source->driver->prepare(source, ids, count);
+	int err = 0;
 
-	if (err)
-		return err;
 	if (source->mapping.file)
 		err = hwcpc_port_map(source->mapping.file, source->mapping.bytes,
 				     &source->mapping.address);
@@ -99,7 +109,8 @@ void hwcpc_source_close(struct hwcpc_source *source)
 {
 	if (!source)
 		return;
-	source->driver->close(source);
+	if (source->driver->close)
+		source->driver->close(source);
 	hwcpc_port_close(source->device);
 	hwcpc_free(source);
 }

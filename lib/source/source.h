@@ -8,6 +8,10 @@
 /* The most block instances in a layout. */
 #define HWCPC_MAX_ROWS 256
 
+/* Leaves room to add many up. */
+#define HWCPC_MAX_VALUE (BIT_ULL(56) - 1)
+#define HWCPC_NEVER	(~0ull)
+
 #define HWCPC_SOURCE_VINSTR (1u << 0)	/* prefer kbase's older reader */
 
 struct hwcpc_file;
@@ -19,7 +23,10 @@ struct hwcpc_layout {
 	u32 nr_countables;
 	u32 nr_rows;
 	u32 nr_clocks;
-	/* A row's countable is at values[position * stride + countable] of a dump. */
+	/*
+	 * A row's countable is at values[position * stride + countable] of a dump. With no stride, a
+	 * dump holds just the layout's values, in order.
+	 */
 	u32 stride;
 	struct hwcpc_layout_block blocks[HWCPC_MAX_BLOCKS];
 	u32 countables[HWCPC_MAX_COUNTERS];
@@ -29,11 +36,30 @@ struct hwcpc_layout {
 /* The counts since the previous dump. The arrays are the source's, until its next dump. */
 struct hwcpc_dump {
 	u64 end_ns;
-	const u64 *values;	/* each below 2^56; NULL if the dump failed */
+	const u64 *values;	/* each at most HWCPC_MAX_VALUE; NULL if the dump failed */
 	const u64 *cycles;
 	const u8 *states;	/* by position; NULL if every row has @state */
-	u32 flags;		/* HWCPC_SAMPLE_INEXACT, and IDLE if the GPU seems to have been */
+	u32 flags;		/* HWCPC_SAMPLE_INEXACT, CARRIED, and IDLE if it seems so */
 	u8 state;		/* of the GPU as a whole */
+};
+
+/* How often each has happened to a GPU. */
+struct hwcpc_power {
+	u32 sleeps;
+	u32 unread_sleeps;	/* that came before its last work had been read */
+	u32 faults;
+};
+
+/* Sees the work of a GPU that a read would wake. Only the module can provide one. */
+struct hwcpc_watch {
+	/* A source calls these around each read. */
+	void (*begin_read)(struct hwcpc_watch *watch, struct hwcpc_power *power);
+	void (*end_read)(struct hwcpc_watch *watch, bool succeeded, struct hwcpc_power *power);
+	/*
+	 * HWCPC_NEVER if the GPU has had no work since the last read. Otherwise, the first time that
+	 * it is asked, when on CLOCK_MONOTONIC that work began; and then 0.
+	 */
+	u64 (*quiet_until)(struct hwcpc_watch *watch);
 };
 
 struct hwcpc_source {
@@ -44,6 +70,10 @@ struct hwcpc_source {
 	enum hwcpc_path path;
 	char reason[HWCPC_MESSAGE_BYTES];	/* why a faster path is not in use */
 	char *message;				/* takes the cause of a failure */
+	bool keeps_awake;			/* sampling stops the GPU from sleeping */
+	bool skipped;				/* an interval has gone by with no read */
+	u64 drain_ns;				/* the longest that it may go unread */
+	struct hwcpc_watch *watch;		/* or NULL */
 	u32 options;				/* HWCPC_SOURCE_* */
 	struct hwcpc_port *port;
 	struct hwcpc_file *device;
@@ -61,13 +91,14 @@ struct hwcpc_source {
 /* What a driver's file provides. It embeds struct hwcpc_source at the start of its own state. */
 struct hwcpc_source_driver {
 	size_t bytes;
+	const char *ioctl_name;	/* the kernel's name for the entry point of the driver's node */
 	/* Fills in source->gpu from source->device. */
 	int (*open)(struct hwcpc_source *source);
 	/* Sets up these counters, or the default ones if there are none. */
 	int (*prepare)(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
 	/* Begins counting, once any source->mapping has been made. */
 	int (*start)(struct hwcpc_source *source);
-	/* Undoes as much of all three as was done. */
+	/* Undoes as much of all three as was done, but for opening the device. May be NULL. */
 	void (*close)(struct hwcpc_source *source);
 };
 
@@ -78,18 +109,21 @@ struct hwcpc_node {
 	const struct hwcpc_source_driver *driver;
 };
 
-extern const struct hwcpc_source_driver hwcpc_kbase_driver;
+extern const struct hwcpc_source_driver hwcpc_kbase_driver, hwcpc_kgsl_driver, hwcpc_panfrost_driver;
+
+/* The source whose driver has an entry point of this name, or NULL. */
+const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name);
 
 /* Finds this machine's GPU number @index, and opens nothing. */
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);
 
-/* @port and @message outlive the source. */
+/* @port and @message outlive the source. Close it after a failure too. */
 int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port,
 		      const struct hwcpc_node *node, u32 options, char *message);
 void hwcpc_source_close(struct hwcpc_source *source);
 
-/* Prepares, maps and starts. */
-int hwcpc_source_start(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count);
+/* Maps and starts a source that its driver has prepared. */
+int hwcpc_source_start(struct hwcpc_source *source);
 
 /* Keeps a number that the driver gave, for people who want to see them all. */
 void hwcpc_source_add_property(struct hwcpc_source *source, u32 id, u64 value);

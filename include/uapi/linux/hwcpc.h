@@ -66,6 +66,8 @@ struct hwcpc_record {
 
 enum hwcpc_driver {
 	HWCPC_DRIVER_KBASE = 1,
+	HWCPC_DRIVER_KGSL = 2,
+	HWCPC_DRIVER_PANFROST = 3,
 };
 
 #define HWCPC_GPU_CSF		(1u << 0)	/* a Mali with a command stream front end */
@@ -74,8 +76,8 @@ enum hwcpc_driver {
 struct hwcpc_gpu_info {
 	__u32 index;		/* position among this machine's GPUs */
 	__u32 driver;		/* enum hwcpc_driver */
-	__u64 gpu_id;		/* Mali: the whole GPU_ID register */
-	__u64 core_mask;	/* shader cores that are present */
+	__u64 gpu_id;		/* Mali: the whole GPU_ID register; Adreno: the chip id */
+	__u64 core_mask;	/* Mali: shader cores that are present */
 	__u32 l2_slices;
 	__u32 l2_slice_bytes;
 	__u32 bus_bits;		/* width of the external bus */
@@ -107,6 +109,7 @@ enum hwcpc_block {
 	HWCPC_BLOCK_FIRMWARE = 4,
 	HWCPC_BLOCK_CSG = 5,
 	HWCPC_BLOCK_NEURAL = 6,
+	HWCPC_BLOCK_ADRENO = 0x100,	/* plus KGSL's number for a group; a countable is a selector */
 	HWCPC_BLOCK_CPU = 0x10000,	/* one instance: the sum over all clusters */
 };
 
@@ -154,7 +157,10 @@ enum hwcpc_mode {
 	HWCPC_MODE_NONE = 0,		/* the dumps came from another tool */
 	HWCPC_MODE_SELF_ATTACH = 1,	/* in the module, which opened the GPU itself */
 	HWCPC_MODE_NO_MODULE = 2,	/* in the library */
+	HWCPC_MODE_HAND_OVER = 3,	/* in the module, on a GPU that the program opened */
 };
+
+#define HWCPC_START_KEEPS_AWAKE	(1u << 0)	/* sampling stops an idle GPU from sleeping */
 
 struct hwcpc_start_record {
 	struct hwcpc_record record;
@@ -162,7 +168,8 @@ struct hwcpc_start_record {
 	__u64 period_ns;	/* 0 if sampled on demand */
 	__u32 path;		/* enum hwcpc_path */
 	__u32 mode;		/* enum hwcpc_mode */
-	__u64 reserved;
+	__u32 flags;		/* HWCPC_START_* */
+	__u32 reserved;
 	char interface[32];	/* the driver's interface in use, as "kinstr_prfcnt" */
 	char reason[HWCPC_MESSAGE_BYTES];	/* why a faster path is not in use; may be empty */
 };
@@ -181,6 +188,11 @@ struct hwcpc_start_record {
 #define HWCPC_SAMPLE_OFF	(1u << 7)	/* the driver says that it was off throughout */
 #define HWCPC_SAMPLE_POWER_UNKNOWN (1u << 8)	/* the driver does not tell the power state */
 #define HWCPC_SAMPLE_MULTIPLEXED (1u << 9)	/* a counter was lent out for part of the time */
+/*
+ * It also has the counts of the idle or failed samples just before it, for which the GPU was not
+ * read. While a GPU is idle, only the counters of its clocks go on.
+ */
+#define HWCPC_SAMPLE_CARRIED	(1u << 10)
 
 #define HWCPC_SAMPLE_INEXACT	(HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_PROTECTED | \
 				 HWCPC_SAMPLE_SATURATED | HWCPC_SAMPLE_FAILED | \
@@ -311,6 +323,34 @@ struct hwcpc_config {
 	__u32 reserved[7];
 };
 
+/*
+ * Hand-over starts a session on a GPU that the program has opened, where the module cannot. It
+ * needs CAP_PERFMON. A thread with its signals blocked calls HWCPC_IOC_HAND_OVER, and again after
+ * each step that it returns but the last; the driver is called on that thread meanwhile.
+ *
+ * After any call, failed or not, close @fd and any @reader_fd, once that has been mapped. Unmap it
+ * after the last. Until then the GPU's driver cannot be unbound.
+ */
+enum hwcpc_hand_over_step {
+	HWCPC_HAND_OVER_DONE = 0,	/* the thread is not needed any more */
+	HWCPC_HAND_OVER_MAP = 1,	/* map @reader_fd, shared and read-only, at @map_address */
+	HWCPC_HAND_OVER_STARTED = 2,	/* as after HWCPC_IOC_START */
+};
+
+#define HWCPC_LENT_BYTES	(32u << 10)
+
+struct hwcpc_hand_over {
+	struct hwcpc_config config;	/* its @gpu only labels the stream */
+	__u64 scratch;		/* address of HWCPC_LENT_BYTES, writable, for the driver's arguments */
+	__u64 map_address;
+	__u32 map_bytes;	/* out */
+	__s32 reader_fd;	/* out; left alone if the call is refused at once, else -1 if none */
+	__s32 fd;		/* the GPU's node, newly opened */
+	__u32 max_khz;		/* for the stream, if the driver does not tell; may be 0 */
+	__u64 reserved[4];
+	char node[32];		/* the node's path, for the stream */
+};
+
 enum hwcpc_session_state {
 	HWCPC_SESSION_NEW = 0,
 	HWCPC_SESSION_RUNNING = 1,
@@ -338,6 +378,10 @@ struct hwcpc_status {
 #define HWCPC_IOC_STATUS	_IOR(HWCPC_IOC_TYPE, 0x44, struct hwcpc_status)
 /* As HWCPC_IOC_GPU_INFO. */
 #define HWCPC_IOC_GPU_PROPERTIES _IOWR(HWCPC_IOC_TYPE, 0x45, struct hwcpc_gpu_properties)
+/* In place of HWCPC_IOC_START, once for each file. Returns an enum hwcpc_hand_over_step. */
+#define HWCPC_IOC_HAND_OVER	_IOWR(HWCPC_IOC_TYPE, 0x46, struct hwcpc_hand_over)
+/* Ends the session as the last close would, with no last sample and no wait. */
+#define HWCPC_IOC_ABANDON	_IO(HWCPC_IOC_TYPE, 0x47)
 #endif
 
 #endif /* _UAPI_LINUX_HWCPC_H */

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sampling loop, on the sampler's thread or a lent one: sleeps until a deadline or a request. */
+#include <linux/freezer.h>
+#include <linux/hrtimer.h>
+#include <linux/sched/signal.h>
+
+#include "thread.h"
+
+#define ENDING_REQUESTS \
+	(BIT(HWCPC_REQUEST_STOP) | BIT(HWCPC_REQUEST_REVOKE) | BIT(HWCPC_REQUEST_ABANDON))
+
+/* How often the loop reconsiders its priority, and shows its statistics. */
+#define REVIEW_NS (20 * HWCPC_MS)
+
+/* The loop's cost as of the last review. */
+struct review {
+	u64 due_ns, cpu_ns, dumps;
+	bool real_time;
+};
+
+static u64 cpu_ns(void)
+{
+	return READ_ONCE(current->se.sum_exec_runtime);
+}
+
+void hwcpc_pace_publish(struct hwcpc_sampler *sampler)
+{
+	struct hwcpc_recorder *recorder = &sampler->recorder;
+
+	spin_lock(&sampler->lock);
+	sampler->stats = recorder->intervals.stats;
+	if (recorder->wake && sampler->readers)
+		wake_up_interruptible_all(sampler->readers);
+	spin_unlock(&sampler->lock);
+	recorder->wake = false;
+}
+
+/* Real-time while all samplers together need under half a CPU, so that none starves the machine. */
+static void review_priority(struct review *review, const struct hwcpc_recorder *recorder, u64 now_ns)
+{
+	const struct hwcpc_stats *stats = &recorder->intervals.stats;
+	u64 allowed_ns = (stats->dumps - review->dumps) * (recorder->period_ns ?: HWCPC_SECOND);
+	u64 used_ns = stats->cpu_ns - review->cpu_ns;
+	bool real_time = used_ns * 2 * hwcpc_thread_count() <= allowed_ns;
+
+	if (real_time && !review->real_time)
+		sched_set_fifo_low(current);
+	else if (!real_time && review->real_time)
+		sched_set_normal(current, task_nice(current));
+	*review = (struct review){ now_ns + REVIEW_NS, stats->cpu_ns, stats->dumps, real_time };
+}
+
+bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, ktime_t *deadline)
+{
+	set_current_state(TASK_INTERRUPTIBLE);
+	if (!READ_ONCE(sampler->requests) && !freezing(current))
+		schedule_hrtimeout(deadline, HRTIMER_MODE_ABS);
+	__set_current_state(TASK_RUNNING);
+	/* A lent thread is frozen by a signal, on its way out. */
+	return current->flags & PF_KTHREAD && try_to_freeze();
+}
+
+/* Returns the time at which the pause ended. */
+static u64 pause_until_due(struct hwcpc_sampler *sampler)
+{
+	ktime_t now = ktime_get(), deadline = ns_to_ktime(sampler->recorder.deadline_ns);
+
+	/* When behind, do not pay for a timer that has run out already. */
+	if (now >= deadline && !need_resched() && !freezing(current))
+		return ktime_to_ns(now);
+	cond_resched();
+	if (hwcpc_pace_doze(sampler, &deadline))
+		hwcpc_recorder_resumed(&sampler->recorder);
+	return ktime_get_ns();
+}
+
+static int serve_tickets(struct hwcpc_sampler *sampler)
+{
+	u64 ticket;
+	int result;
+
+	spin_lock(&sampler->lock);
+	ticket = sampler->tickets;
+	spin_unlock(&sampler->lock);
+	/* Its request bit came after the sample that served it. */
+	if (ticket == sampler->served)
+		return 0;
+
+	result = hwcpc_recorder_sample(&sampler->recorder);
+	if (result < 0)
+		return result;
+	hwcpc_pace_publish(sampler);
+	spin_lock(&sampler->lock);
+	sampler->served = ticket;
+	if (!result)
+		sampler->stored = ticket;
+	spin_unlock(&sampler->lock);
+	wake_up_all(&sampler->progress);
+	return 0;
+}
+
+static bool take_request(struct hwcpc_sampler *sampler, enum hwcpc_request request)
+{
+	return unlikely(test_bit(request, &sampler->requests)) &&
+	       test_and_clear_bit(request, &sampler->requests);
+}
+
+int hwcpc_pace(struct hwcpc_sampler *sampler)
+{
+	struct hwcpc_recorder *recorder = &sampler->recorder;
+	struct hwcpc_stats *stats = &recorder->intervals.stats;
+	u64 now_ns = ktime_get_ns(), other_ns = cpu_ns() - stats->cpu_ns;
+	struct review review = { .cpu_ns = stats->cpu_ns, .dumps = stats->dumps };
+	int err = 0;
+
+	while (!err && !(READ_ONCE(sampler->requests) & ENDING_REQUESTS)) {
+		stats->cpu_ns = cpu_ns() - other_ns;
+		if (take_request(sampler, HWCPC_REQUEST_WORK) || now_ns >= recorder->deadline_ns)
+			err = hwcpc_recorder_tick(recorder, now_ns);
+		if (unlikely(recorder->wake || now_ns >= review.due_ns))
+			hwcpc_pace_publish(sampler);
+		if (unlikely(now_ns >= review.due_ns))
+			review_priority(&review, recorder, now_ns);
+		if (!err && take_request(sampler, HWCPC_REQUEST_SAMPLE))
+			err = serve_tickets(sampler);
+		if (!err)
+			now_ns = pause_until_due(sampler);
+		if (unlikely(signal_pending(current)) && !err)
+			err = -ERESTARTSYS;
+	}
+	stats->cpu_ns = cpu_ns() - other_ns;
+	if (review.real_time && !(current->flags & PF_KTHREAD))
+		sched_set_normal(current, task_nice(current));
+	return err;
+}

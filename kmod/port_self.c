@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Self-attach: a kernel thread borrows an address space, and opens the GPU's node itself. */
+#include <linux/mman.h>
+#include <linux/namei.h>
+#include <linux/sched/mm.h>
+
+#include "compat.h"
+#include "port.h"
+
+/* Rockchip's and Android's kernels keep filp_open() and kern_path() in these. */
+hwcpc_import_namespace(VFS_internal_I_am_really_a_filesystem_and_am_NOT_a_driver);
+hwcpc_import_namespace(ANDROID_GKI_VFS_EXPORT_ONLY);
+
+/* That of the program that loaded the module: no reader of the device can touch it. */
+static struct mm_struct *loader_mm;
+
+int hwcpc_port_init(void)
+{
+	loader_mm = get_task_mm(current);
+	return loader_mm ? 0 : -EINVAL;
+}
+
+void hwcpc_port_exit(void)
+{
+	mmput(loader_mm);
+}
+
+bool hwcpc_port_holds(const struct mm_struct *mm)
+{
+	return mm == loader_mm;
+}
+
+int hwcpc_self_enter(struct hwcpc_port *port)
+{
+	kthread_use_mm(loader_mm);
+	port->scratch = vm_mmap(NULL, 0, HWCPC_LENT_BYTES, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS, 0);
+	if (!IS_ERR_VALUE(port->scratch))
+		return 0;
+	kthread_unuse_mm(loader_mm);
+	return (int)port->scratch;
+}
+
+void hwcpc_self_leave(struct hwcpc_port *port)
+{
+	vm_munmap(port->scratch, HWCPC_LENT_BYTES);
+	kthread_unuse_mm(loader_mm);
+}
+
+dev_t hwcpc_port_device_number(const char *name)
+{
+	const struct inode *inode;
+	struct path path;
+	dev_t number;
+
+	if (kern_path(name, LOOKUP_FOLLOW, &path))
+		return 0;
+	inode = d_backing_inode(path.dentry);
+	number = S_ISCHR(inode->i_mode) ? inode->i_rdev : 0;
+	path_put(&path);
+	return number;
+}
+
+bool hwcpc_port_exists(const char *node, const char *driver)
+{
+	dev_t number = hwcpc_port_device_number(node);
+	struct path path;
+	char link[64];
+	bool same;
+
+	if (!number || !driver)
+		return number;
+	snprintf(link, sizeof(link), HWCPC_DRIVER_LINK, MAJOR(number), MINOR(number));
+	if (kern_path(link, LOOKUP_FOLLOW, &path))
+		return false;
+	same = !strcmp(path.dentry->d_name.name, driver);
+	path_put(&path);
+	return same;
+}
+
+u64 hwcpc_port_read_number(const char *path)
+{
+	struct file *file = filp_open(path, O_RDONLY, 0);
+	char text[24] = "";
+	loff_t position = 0;
+
+	if (IS_ERR(file))
+		return 0;
+	kernel_read(file, text, sizeof(text) - 1, &position);
+	filp_close(file, NULL);
+	return simple_strtoull(text, NULL, 10);
+}
+
+struct file *hwcpc_self_open(const char *path)
+{
+	return filp_open(path, O_RDWR, 0);
+}
+
+void hwcpc_self_close_fd(int fd)
+{
+	close_fd(fd);
+}
+
+int hwcpc_self_map(struct hwcpc_file *file, size_t bytes)
+{
+	unsigned long address = vm_mmap(file->file, 0, bytes, PROT_READ, MAP_SHARED, 0);
+	struct vm_area_struct *vma;
+
+	if (IS_ERR_VALUE(address))
+		return (int)address;
+	file->address = address;
+	file->mapped_bytes = bytes;
+
+	/* Should the loader live on and fork, its child must not keep the reader open. */
+	mmap_write_lock(current->mm);
+	vma = find_vma(current->mm, address);
+	if (vma && vma->vm_file == file->file)
+		hwcpc_vma_flags(vma, VM_DONTCOPY, 0);
+	mmap_write_unlock(current->mm);
+	return 0;
+}
+
+void hwcpc_self_close(struct hwcpc_file *file)
+{
+	if (file->mapped_bytes)
+		vm_munmap(file->address, file->mapped_bytes);
+	filp_close(get_file(file->file), current->files);
+}

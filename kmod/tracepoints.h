@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hooks a driver's tracepoints by name, since drivers do not export them. */
+#ifndef HWCPC_TRACEPOINTS_H
+#define HWCPC_TRACEPOINTS_H
+
+struct module;
+struct tracepoint;
+
+/* @owner is NULL if built in, and stays loaded. Gives NULL, with the cause in @message. */
+struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name, void *probe,
+					 void *data, char *message);
+
+/* The probe may still be running until synchronize_rcu() has returned. */
+void hwcpc_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *data);
+
+#endif

@@ -83,12 +83,14 @@ u64 hwcpc_port_read_number(const char *path)
 	struct file *file = filp_open(path, O_RDONLY, 0);
 	char text[24] = "";
 	loff_t position = 0;
+	u64 number;
 
 	if (IS_ERR(file))
 		return 0;
 	kernel_read(file, text, sizeof(text) - 1, &position);
 	filp_close(file, NULL);
-	return simple_strtoull(text, NULL, 10);
+	text[strspn(text, "0123456789")] = '\0';
+	return kstrtou64(text, 10, &number) ? 0 : number;
 }
 
 struct file *hwcpc_self_open(const char *path)

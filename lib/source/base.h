@@ -67,8 +67,9 @@ typedef __u64 u64;
 #ifndef __always_inline
 #define __always_inline		inline __attribute__((always_inline))
 #endif
-/* The barriers that the ring needs. */
+/* Each use of this names its partner. */
 #define smp_load_acquire(pointer)		__atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+/* And of this. */
 #define smp_store_release(pointer, value)	__atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 
 static inline int fls64(u64 bits)

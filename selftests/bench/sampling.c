@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What sampling costs with hwcpc, beside kbase's own periodic reader. */
+/* What sampling costs with hwcpc, beside the usual way to read the driver. */
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <linux/hwcpc.h>
+#include <hwcpc.h>
 
 #include "bench.h"
 #include "sampling.h"
@@ -19,7 +19,8 @@
 #define PERIOD_NS		MS
 /* Often enough for every dump to have counts, and out of step with the dumps. */
 #define INJECT_PERIOD_NS	(PERIOD_NS * 937 / 1000)
-#define WARM_UP_NS		(50 * MS)
+/* A new session takes an Adreno to be busy for 250 ms. */
+#define WARM_UP_NS		(400 * MS)
 
 #define STALL_PERIOD_NS		100000
 #define STALL_CYCLE_NS		(150 * MS)
@@ -49,7 +50,8 @@ struct run {
 static const char usage[] =
 	"usage: hwcpc-bench sampling [OPTION]...\n"
 	"Measures hwcpc beside kbase's own periodic reader: kinstr_prfcnt or, on a driver\n"
-	"that has none, vinstr. Run it as root.\n"
+	"that has none, vinstr. On an Adreno the peer is a loop of timed READ calls, and the\n"
+	"GPU is left as busy or as idle as it is. Run it as root.\n"
 	"\n"
 	"  --json            print an object\n"
 	"  --reader NAME     only stock, or only hwcpc\n"
@@ -68,7 +70,7 @@ static const char usage[] =
 
 static struct stock_device device;
 static uint64_t duration_ns = 1500 * MS;
-static bool inject = true, injected, decode, gpu_off;
+static bool inject = true, injected, decode, gpu_off, adreno;
 
 static void read_for(struct run *run, struct delivery *delivery, uint64_t time_ns)
 {
@@ -134,7 +136,7 @@ static double count_syscalls(const volatile uint64_t *count, const void *parent)
 	uint64_t before;
 
 	/* Some releases answer only the process that opened the node. */
-	if (stock_device_open(&device))
+	if (!adreno && stock_device_open(&device))
 		err(1, "cannot use " STOCK_NODE);
 	delivery = start(&run, PERIOD_NS);
 	before = *count;
@@ -275,6 +277,7 @@ int bench_sampling(int argc, char **argv)
 	const char *reader = NULL, *test = NULL, *policy;
 	size_t nr_runs = 0, first = 0, last = ARRAY_SIZE(tests);
 	struct run runs[NR_CONTENDERS] = {};
+	struct hwcpc_gpu_info gpu;
 	bool json = false;
 	int option;
 
@@ -322,11 +325,15 @@ int bench_sampling(int argc, char **argv)
 		last = first + 1;
 	}
 
-	if (stock_device_open(&device))
+	adreno = !hwcpc_gpu_query(0, &gpu) && gpu.driver == HWCPC_DRIVER_KGSL;
+	inject &= !adreno;
+	if (adreno && runs[0].contender == &contenders[0])
+		runs[0].contender = &kgsl_contender;
+	if (!adreno && stock_device_open(&device))
 		err(1, "cannot use " STOCK_NODE);
 	if (decode)
 		contender_enable_decoding();
-	policy = hold_power();
+	policy = adreno ? "unchanged" : hold_power();
 	for (struct run *run = runs; run < runs + nr_runs; run++) {
 		for (int i = 0; i < NR_FIGURES; i++)
 			run->figures[i] = NAN;

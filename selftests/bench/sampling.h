@@ -31,6 +31,8 @@ struct contender {
 
 #define NR_CONTENDERS 2
 extern const struct contender contenders[NR_CONTENDERS];
+/* Takes the place of the first on an Adreno. */
+extern const struct contender kgsl_contender;
 
 /* Makes hwcpc's reader also decode every counter of every sample. */
 void contender_enable_decoding(void);

@@ -40,7 +40,7 @@ void contender_enable_decoding(void)
 
 	if (hwcpc_gpu_query(0, &gpu) || hwcpc_db_open(&db) ||
 	    hwcpc_view_open_gpu(&view, db, &gpu) || hwcpc_selection_open(&to_decode, view) ||
-	    hwcpc_selection_add(to_decode, "*"))
+	    hwcpc_selection_add(to_decode, gpu.driver == HWCPC_DRIVER_KGSL ? "default" : "*"))
 		errx(1, "%s", hwcpc_error());
 }
 

@@ -112,6 +112,11 @@ void sim_workload_read(const struct sim_workload *work, u64 *totals)
 		totals[i] = total(&work->counters[i], times[work->counters[i].unit]);
 }
 
+u64 sim_workload_total(const struct sim_workload *work, unsigned int counter)
+{
+	return total(&work->counters[counter], busy_time(work, work->counters[counter].unit));
+}
+
 /* Changes a counter's pace from now on, and leaves its total where it is. */
 static void set_pace(struct sim_workload *work, struct sim_counter *counter, u32 per_ms,
 		     bool paused)
@@ -137,6 +142,16 @@ void sim_workload_pause(struct sim_workload *work, unsigned int counter, bool pa
 void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 events)
 {
 	work->counters[counter].offset += events;
+}
+
+bool sim_workload_is_busy(const struct sim_workload *work)
+{
+	return current_phase(work) && current_phase(work)->load[SIM_ANY];
+}
+
+u64 sim_workload_phase_left_ns(const struct sim_workload *work)
+{
+	return current_phase(work) ? work->step_end_ns - work->now_ns : U64_MAX;
 }
 
 static int parse_phase(char *text, bool timed, struct sim_phase *phase)

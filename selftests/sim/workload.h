@@ -63,9 +63,14 @@ void sim_workload_release(struct sim_workload *work);
 /* Brings the workload up to the present, which it returns. The calls below act at that time. */
 u64 sim_workload_advance(struct sim_workload *work);
 void sim_workload_read(const struct sim_workload *work, u64 *totals);
+u64 sim_workload_total(const struct sim_workload *work, unsigned int counter);
 void sim_workload_set_rate(struct sim_workload *work, unsigned int counter, u32 per_ms);
 void sim_workload_pause(struct sim_workload *work, unsigned int counter, bool paused);
 void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 events);
+
+bool sim_workload_is_busy(const struct sim_workload *work);
+/* The time left in the present phase; U64_MAX if the script is over. */
+u64 sim_workload_phase_left_ns(const struct sim_workload *work);
 
 /*
  * work KIND          that work, until further notice

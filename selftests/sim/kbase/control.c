@@ -9,9 +9,8 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
+#include "../command.h"
 #include "gpu.h"
-
-#define MAX_COMMAND_BYTES 1024
 
 static struct dentry *root;
 static LIST_HEAD(gpus);
@@ -150,29 +149,14 @@ static int driver_command(int argc, char **argv)
 	return err;
 }
 
-/* One write is one command. */
+static int run_command(void *gpu, int argc, char **argv)
+{
+	return gpu ? gpu_command(gpu, argc, argv) : driver_command(argc, argv);
+}
+
 static ssize_t control_write(struct file *file, const char __user *user, size_t size, loff_t *pos)
 {
-	struct sim_gpu *gpu = file->private_data;
-	char *text, **argv;
-	int argc, err;
-
-	if (size > MAX_COMMAND_BYTES)
-		return -E2BIG;
-	text = memdup_user_nul(user, size);
-	if (IS_ERR(text))
-		return PTR_ERR(text);
-	argv = argv_split(GFP_KERNEL, text, &argc);
-	kfree(text);
-	if (!argv)
-		return -ENOMEM;
-
-	if (!argc)
-		err = 0;
-	else
-		err = gpu ? gpu_command(gpu, argc, argv) : driver_command(argc, argv);
-	argv_free(argv);
-	return err ?: size;
+	return sim_command_write(user, size, run_command, file->private_data);
 }
 
 static const struct file_operations control_fops = {

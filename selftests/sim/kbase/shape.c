@@ -5,6 +5,7 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
+#include "../command.h"
 #include "gpu.h"
 
 static const struct sim_release releases[] = {
@@ -31,12 +32,9 @@ static int parse_release(struct sim_shape *shape, const char *name)
 	return -EINVAL;
 }
 
-static int parse_setting(struct sim_shape *shape, char *value)
+static int parse_setting(struct sim_shape *shape, char *word)
 {
-	const struct {
-		const char *name;
-		u64 *field, min, max;
-	} settings[] = {
+	const struct sim_setting settings[] = {
 		{ "id", &shape->id, 0, U64_MAX },
 		{ "cores", &shape->cores, 1, U64_MAX },
 		{ "slices", &shape->slices, 1, 16 },
@@ -49,21 +47,11 @@ static int parse_setting(struct sim_shape *shape, char *value)
 		{ "group0", &shape->group0, 0, U64_MAX },
 		{ "threshold_us", &shape->threshold_us, 0, U32_MAX },
 	};
-	const char *name = strsep(&value, "=");
+	size_t prefix = str_has_prefix(word, "release=");
 
-	if (!value)
-		return -EINVAL;
-	if (!strcmp(name, "release"))
-		return parse_release(shape, value);
-
-	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		u64 *field = settings[i].field;
-
-		if (strcmp(name, settings[i].name) || kstrtou64(value, 0, field))
-			continue;
-		return *field < settings[i].min || *field > settings[i].max ? -ERANGE : 0;
-	}
-	return -EINVAL;
+	if (prefix)
+		return parse_release(shape, word + prefix);
+	return sim_setting_parse(settings, ARRAY_SIZE(settings), word);
 }
 
 static void add_block(struct sim_gpu *gpu, enum kbase_block_type type, u8 index, bool present)

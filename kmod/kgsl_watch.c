@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fs.h>
 #include <linux/timekeeping.h>
+#include <linux/tracepoint.h>
 #include <linux/uaccess.h>
 
 #include "kgsl_watch.h"
@@ -13,7 +14,8 @@
 #define SETTLING_NS (250 * HWCPC_MS)
 
 /* INIT, SUSPEND and SLUMBER. */
-#define KGSL_ASLEEP_STATES 0x91
+#define KGSL_ASLEEP_STATES	0x91
+#define KGSL_AWARE_STATE	0x20
 
 /* KGSL's own objects, as far as every release agrees. The tags are part of the probes' types. */
 struct kgsl_context;
@@ -151,8 +153,12 @@ static void on_power(void *data, struct kgsl_device *device, unsigned int state)
 	if (watch->asleep) {
 		watch->power.sleeps++;
 		watch->power.unread_sleeps += watch->quiet_until_ns != HWCPC_NEVER;
+	}
+	/* Recovery from a fault drops batches untraced, and traces those that it runs again. */
+	if (watch->asleep || state == KGSL_AWARE_STATE) {
 		watch->nr_queues = 0;
 		watch->nr_busy = 0;
+		watch->blind = false;
 	}
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
@@ -237,8 +243,7 @@ static void unhook(struct kgsl_watch *watch)
 	for (i = 0; i < NR_PROBES; i++)
 		if (watch->tracepoints[i])
 			hwcpc_tracepoint_unhook(watch->tracepoints[i], probes[i].function, watch);
-	/* Probes run with preemption off. */
-	synchronize_rcu();
+	tracepoint_synchronize_unregister();
 	kfree(watch);
 }
 

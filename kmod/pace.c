@@ -43,6 +43,9 @@ static void review_priority(struct review *review, const struct hwcpc_recorder *
 	u64 used_ns = stats->cpu_ns - review->cpu_ns;
 	bool real_time = used_ns * 2 * hwcpc_thread_count() <= allowed_ns;
 
+	/* A lent thread that came with a priority of its own keeps it. */
+	if (!review->real_time && current->policy != SCHED_NORMAL && !(current->flags & PF_KTHREAD))
+		real_time = false;
 	if (real_time && !review->real_time)
 		sched_set_fifo_low(current);
 	else if (!real_time && review->real_time)

@@ -10,7 +10,7 @@ struct tracepoint;
 struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name, void *probe,
 					 void *data, char *message);
 
-/* The probe may still be running until synchronize_rcu() has returned. */
+/* The probe may still be running until tracepoint_synchronize_unregister() has returned. */
 void hwcpc_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *data);
 
 #endif

@@ -72,7 +72,7 @@ struct kinstr_access {
 int hwcpc_kinstr_enumerate(struct kbase_source *kbase)
 {
 	struct hwcpc_gpu_info *gpu = &kbase->source.gpu;
-	union kinstr_list list = { .enumeration = { 0 } };
+	union kinstr_list reply, list = { .enumeration = { 0 } };
 	struct kinstr_item item;
 	u32 i, cores;
 	int err;
@@ -84,7 +84,9 @@ int hwcpc_kinstr_enumerate(struct kbase_source *kbase)
 	    (u64)list.enumeration.item_bytes * list.enumeration.count > HWCPC_SCRATCH_BYTES)
 		return -EPROTO;
 	list.enumeration.address = hwcpc_port_scratch(kbase->source.port);
-	err = hwcpc_port_ioctl(kbase->source.device, KINSTR_ENUMERATE, &list);
+	/* What comes back has been in user memory, so the checked numbers are kept. */
+	reply = list;
+	err = hwcpc_port_ioctl(kbase->source.device, KINSTR_ENUMERATE, &reply);
 
 	for (i = 0; !err && i < list.enumeration.count; i++) {
 		err = hwcpc_port_read(&item, list.enumeration.address, sizeof(item));

@@ -21,7 +21,7 @@ struct kgsl_source {
 	unsigned int generation;
 	u32 count;
 	bool has_baseline;
-	u64 read_ns;		/* when the last reading began */
+	u64 read_ns;		/* with no watch: when the last reading began */
 	struct hwcpc_power power;	/* as of that reading */
 	struct kgsl_entry entries[HWCPC_MAX_COUNTERS];	/* in the layout's order, with their totals */
 	struct kgsl_entry answer[KGSL_READ_LIMIT];

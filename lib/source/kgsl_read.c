@@ -127,8 +127,7 @@ static u32 take_counts(struct kgsl_source *kgsl, const struct hwcpc_power *power
 	enum sleep sleep = power->sleeps != kgsl->power.sleeps ? SLEPT : AWAKE;
 	u32 flags;
 
-	/* A read that was held up may itself have come after a sleep. */
-	if (!kgsl->source.watch && hwcpc_port_now_ns() - kgsl->read_ns > MAY_SLEEP_NS)
+	if (!kgsl->source.watch && now_ns - kgsl->read_ns > MAY_SLEEP_NS)
 		sleep = MAY_HAVE_SLEPT;
 	if (power->unread_sleeps != kgsl->power.unread_sleeps)
 		sleep = SLEPT_UNREAD;
@@ -139,7 +138,6 @@ static u32 take_counts(struct kgsl_source *kgsl, const struct hwcpc_power *power
 		flags |= HWCPC_SAMPLE_CARRIED;
 	kgsl->source.skipped = false;
 	kgsl->power = *power;
-	kgsl->read_ns = now_ns;
 	return flags;
 }
 
@@ -147,12 +145,14 @@ int hwcpc_kgsl_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 {
 	struct kgsl_source *kgsl = to_kgsl(source);
 	struct hwcpc_power power = { 0 };
-	u64 now_ns = hwcpc_port_now_ns();
+	u64 asked_ns = source->watch ? 0 : hwcpc_port_now_ns();
 	int err = read_steadily(kgsl, &power);
 
-	*dump = (struct hwcpc_dump){ .end_ns = now_ns };
+	/* The driver may wait long for its lock or for power, and reads the counters last. */
+	*dump = (struct hwcpc_dump){ .end_ns = hwcpc_port_now_ns() };
 	if (likely(!err)) {
-		dump->flags = take_counts(kgsl, &power, now_ns);
+		dump->flags = take_counts(kgsl, &power, dump->end_ns);
+		kgsl->read_ns = asked_ns;
 		dump->values = kgsl->values;
 		kgsl->has_baseline = true;
 		return 0;

@@ -10,6 +10,8 @@
 
 #define MAX_POSITIONS		(2 + 16 + HWCPC_MAX_INSTANCES)
 #define SLOTS			64
+/* The two clocks are not read at one moment. */
+#define SHORTEST_SUSPEND_NS	(500 * HWCPC_MS)
 
 enum panfrost_param {
 	PARAM_PRODUCT = 0,
@@ -26,6 +28,7 @@ enum panfrost_param {
 struct panfrost_source {
 	struct hwcpc_source source;
 	bool failed;		/* the last dump did */
+	u64 suspended_ns;	/* the machine's time in suspend, as of then */
 	struct hwcpc_mali_map map;
 	u32 raw[MAX_POSITIONS * SLOTS];
 	u64 values[MAX_POSITIONS * SLOTS];
@@ -104,6 +107,24 @@ static int panfrost_prepare(struct hwcpc_source *source, const struct hwcpc_coun
 				 source->message);
 }
 
+static int set_enabled(struct hwcpc_source *source, bool enabled)
+{
+	u32 arg[2] = { enabled, 0 };
+
+	return hwcpc_port_ioctl(source->device, PANFROST_ENABLE, arg);
+}
+
+/* Whether the machine has been suspended since the last call. */
+static bool was_suspended(struct panfrost_source *panfrost)
+{
+	struct hwcpc_clocks_record now;
+	u64 before_ns = panfrost->suspended_ns;
+
+	hwcpc_port_clocks(&now);
+	panfrost->suspended_ns = now.boottime_ns - now.monotonic_ns;
+	return panfrost->suspended_ns > before_ns + SHORTEST_SUSPEND_NS;
+}
+
 static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 {
 	struct panfrost_source *panfrost = to_panfrost(source);
@@ -112,7 +133,8 @@ static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 	int err;
 
 	*dump = (struct hwcpc_dump){ .end_ns = hwcpc_port_now_ns(), .flags = HWCPC_SAMPLE_FAILED };
-	err = hwcpc_port_ioctl(source->device, PANFROST_DUMP, &scratch) ?:
+	err = was_suspended(panfrost) ? -EIO :
+	      hwcpc_port_ioctl(source->device, PANFROST_DUMP, &scratch) ?:
 	      hwcpc_port_read(panfrost->raw, hwcpc_port_scratch(source->port),
 			      (size_t)map->nr_positions * SLOTS * sizeof(u32));
 	if (err == -EFAULT)
@@ -120,12 +142,16 @@ static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 	if (!err) {
 		dump->values = panfrost->values;
 		dump->flags = hwcpc_mali_widen(panfrost->values, panfrost->raw, &source->layout, map);
-		/* The dump that was given up may have gone on, and cleared the counters. */
 		if (panfrost->failed)
 			dump->flags |= HWCPC_SAMPLE_RESET;
 		if (hwcpc_mali_quiet(dump->values +
 				     (size_t)map->positions[HWCPC_BLOCK_FRONT_END][0] * SLOTS, SLOTS))
 			dump->flags |= HWCPC_SAMPLE_IDLE;
+	}
+	/* A suspend or a reset turns the counters off, and the driver leaves them so. */
+	if (err) {
+		set_enabled(source, false);
+		set_enabled(source, true);
 	}
 	panfrost->failed = err;
 	return 0;
@@ -133,9 +159,9 @@ static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 
 static int panfrost_start(struct hwcpc_source *source)
 {
-	u32 arg[2] = { 1, 0 };
-	int err = hwcpc_port_ioctl(source->device, PANFROST_ENABLE, arg);
+	int err = set_enabled(source, true);
 
+	was_suspended(to_panfrost(source));
 	source->dump = panfrost_dump;
 	if (err == -ENOSYS)
 		return hwcpc_refuse(source->message, EPERM,

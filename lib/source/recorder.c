@@ -215,6 +215,15 @@ static __always_inline void wake_if_due(struct hwcpc_recorder *recorder, u64 end
 		wake_reader(recorder);
 }
 
+/* They are not made up for: one sample covers them. */
+static __always_inline void skip_missed_periods(struct hwcpc_recorder *recorder, u64 now_ns)
+{
+	u64 period_ns = recorder->period_ns, behind_ns = now_ns - recorder->sample_due_ns;
+
+	if (unlikely(behind_ns >= period_ns))
+		recorder->sample_due_ns += div64_u64(behind_ns, period_ns) * period_ns;
+}
+
 /* A dump of a GPU that had no work, and was left unread. */
 static struct hwcpc_dump idle_dump(struct hwcpc_recorder *recorder, u64 end_ns)
 {
@@ -233,7 +242,8 @@ static struct hwcpc_dump idle_dump(struct hwcpc_recorder *recorder, u64 end_ns)
 static u64 catch_up(struct hwcpc_recorder *recorder, struct hwcpc_clocks_record *now)
 {
 	struct hwcpc_watch *watch = recorder->source->watch;
-	u64 until_ns = watch->quiet_until(watch);
+	u64 last_ns, until_ns = watch->quiet_until(watch);
+	u32 written = 0;
 
 	if (!until_ns)
 		return 0;
@@ -242,10 +252,15 @@ static u64 catch_up(struct hwcpc_recorder *recorder, struct hwcpc_clocks_record 
 	if (until_ns == HWCPC_NEVER)
 		until_ns = watch->quiet_until(watch);
 
-	while (recorder->sample_due_ns <= until_ns && recorder->sample_due_ns <= now->monotonic_ns) {
-		struct hwcpc_dump dump = idle_dump(recorder, now->monotonic_raw_ns -
-						   (now->monotonic_ns - recorder->sample_due_ns));
+	last_ns = until_ns < now->monotonic_ns ? until_ns : now->monotonic_ns;
+	while (recorder->sample_due_ns <= last_ns) {
+		struct hwcpc_dump dump;
 
+		/* After a long stop, one stretched sample covers the rest. */
+		if (++written > 2 * MOST_IDLE_AT_ONCE)
+			skip_missed_periods(recorder, last_ns);
+		dump = idle_dump(recorder, now->monotonic_raw_ns -
+					   (now->monotonic_ns - recorder->sample_due_ns));
 		recorder->sample_due_ns += recorder->period_ns;
 		recorder->ticked_ns = dump.end_ns;
 		store(recorder, &dump);
@@ -292,7 +307,6 @@ static bool pass_quiet_time(struct hwcpc_recorder *recorder, u64 now_ns)
 
 int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
 {
-	u64 period_ns = recorder->period_ns;
 	struct hwcpc_dump dump;
 	int err;
 
@@ -302,12 +316,8 @@ int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
 	if (unlikely(err))
 		return err;
 	if (likely(now_ns >= recorder->sample_due_ns)) {
-		u64 behind_ns = now_ns - recorder->sample_due_ns;
-
-		/* Missed periods are not made up for: this sample has covered them. */
-		if (unlikely(behind_ns >= period_ns))
-			recorder->sample_due_ns += div64_u64(behind_ns, period_ns) * period_ns;
-		recorder->sample_due_ns += period_ns;
+		skip_missed_periods(recorder, now_ns);
+		recorder->sample_due_ns += recorder->period_ns;
 		note_jitter(recorder, dump.end_ns);
 		store(recorder, &dump);
 		wake_if_due(recorder, dump.end_ns);

@@ -4,7 +4,6 @@
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/platform_device.h>
-#include <linux/poison.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -41,43 +40,6 @@ static int truth_show(struct seq_file *out, void *unused)
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(truth);
-
-static int corrupt(struct sim_gpu *gpu, int argc, char **argv)
-{
-	static const char *const pointers[] = {
-		[POINTER_NONE] = "nothing",
-		[POINTER_READER_CONTEXT] = "reader-context",
-		[POINTER_READER_CLIENT] = "reader-client",
-		[POINTER_CONTEXT_VIRTUALIZER] = "context-virtualizer",
-		[POINTER_VIRTUALIZER_METADATA] = "virtualizer-metadata",
-		[POINTER_CLIENT_VIRTUALIZER] = "client-virtualizer",
-		[POINTER_CLIENT_METADATA] = "client-metadata",
-		[POINTER_BUFFER_SIZE] = "buffer-size",
-	};
-	static const char *const ways[] = { "null", "wild", "stray" };
-	static unsigned long stray[32];
-	void *const values[] = { NULL, LIST_POISON1, stray };
-	int pointer, way;
-
-	if (argc != 3)
-		return -EINVAL;
-	pointer = match_string(pointers, ARRAY_SIZE(pointers), argv[1]);
-	way = match_string(ways, ARRAY_SIZE(ways), argv[2]);
-	if (pointer < 0 || way < 0)
-		return -EINVAL;
-
-	gpu->corrupt = pointer;
-	gpu->corrupt_value = values[way];
-	sim_gpu_publish(gpu);
-	return 0;
-}
-
-static int gpu_command(struct sim_gpu *gpu, int argc, char **argv)
-{
-	if (!strcmp(argv[0], "corrupt"))
-		return corrupt(gpu, argc, argv);
-	return sim_hardware_command(gpu, argc, argv);
-}
 
 static const struct file_operations control_fops;
 
@@ -151,7 +113,7 @@ static int driver_command(int argc, char **argv)
 
 static int run_command(void *gpu, int argc, char **argv)
 {
-	return gpu ? gpu_command(gpu, argc, argv) : driver_command(argc, argv);
+	return gpu ? sim_gpu_command(gpu, argc, argv) : driver_command(argc, argv);
 }
 
 static ssize_t control_write(struct file *file, const char __user *user, size_t size, loff_t *pos)
@@ -165,9 +127,9 @@ static const struct file_operations control_fops = {
 	.write = control_write,
 };
 
-static int __init sim_kbase_init(void)
+static int __init sim_init(void)
 {
-	int err = platform_driver_register(&kbase_platform_driver);
+	int err = platform_driver_register(&sim_platform_driver);
 
 	if (err)
 		return err;
@@ -175,18 +137,18 @@ static int __init sim_kbase_init(void)
 	debugfs_create_file("control", 0200, root, NULL, &control_fops);
 	return 0;
 }
-module_init(sim_kbase_init);
+module_init(sim_init);
 
-static void __exit sim_kbase_exit(void)
+static void __exit sim_exit(void)
 {
 	struct sim_gpu *gpu, *next;
 
 	list_for_each_entry_safe(gpu, next, &gpus, node)
 		remove_gpu(gpu);
 	debugfs_remove(root);
-	platform_driver_unregister(&kbase_platform_driver);
+	platform_driver_unregister(&sim_platform_driver);
 }
-module_exit(sim_kbase_exit);
+module_exit(sim_exit);
 
-MODULE_DESCRIPTION("Simulated Arm Mali kbase driver");
+MODULE_DESCRIPTION("Simulated Arm Mali driver, " SIM_DRIVER);
 MODULE_LICENSE("GPL");

@@ -2,13 +2,14 @@
 /* A GPU's life: a platform device, and the driver that gives it a node while it is bound. */
 #include <linux/mm.h>
 #include <linux/platform_device.h>
+#include <linux/poison.h>
 #include <linux/slab.h>
 #include <linux/version.h>
 
 #include "reader.h"
 
 /* Sets the pointers that lead from a reader to the metadata. */
-void sim_gpu_publish(struct sim_gpu *gpu)
+static void sim_gpu_publish(struct sim_gpu *gpu)
 {
 	kbase_hwcnt_metadata_init(gpu);
 	gpu->hvirt.hctx = &gpu->hw;
@@ -18,6 +19,43 @@ void sim_gpu_publish(struct sim_gpu *gpu)
 	gpu->vinstr.metadata = &gpu->metadata;
 	gpu->kinstr.hvirt = gpu->vinstr.hvirt;
 	gpu->kinstr.metadata = &gpu->metadata;
+}
+
+static int corrupt(struct sim_gpu *gpu, int argc, char **argv)
+{
+	static const char *const pointers[] = {
+		[POINTER_NONE] = "nothing",
+		[POINTER_READER_CONTEXT] = "reader-context",
+		[POINTER_READER_CLIENT] = "reader-client",
+		[POINTER_CONTEXT_VIRTUALIZER] = "context-virtualizer",
+		[POINTER_VIRTUALIZER_METADATA] = "virtualizer-metadata",
+		[POINTER_CLIENT_VIRTUALIZER] = "client-virtualizer",
+		[POINTER_CLIENT_METADATA] = "client-metadata",
+		[POINTER_BUFFER_SIZE] = "buffer-size",
+	};
+	static const char *const ways[] = { "null", "wild", "stray" };
+	static unsigned long stray[32];
+	void *const values[] = { NULL, LIST_POISON1, stray };
+	int pointer, way;
+
+	if (argc != 3)
+		return -EINVAL;
+	pointer = match_string(pointers, ARRAY_SIZE(pointers), argv[1]);
+	way = match_string(ways, ARRAY_SIZE(ways), argv[2]);
+	if (pointer < 0 || way < 0)
+		return -EINVAL;
+
+	gpu->corrupt = pointer;
+	gpu->corrupt_value = values[way];
+	sim_gpu_publish(gpu);
+	return 0;
+}
+
+int sim_gpu_command(struct sim_gpu *gpu, int argc, char **argv)
+{
+	if (!strcmp(argv[0], "corrupt"))
+		return corrupt(gpu, argc, argv);
+	return sim_hardware_command(gpu, argc, argv);
 }
 
 static struct sim_gpu *gpu_of(struct platform_device *pdev)
@@ -60,7 +98,7 @@ static int kbase_platform_device_remove(struct platform_device *pdev)
 }
 #endif
 
-struct platform_driver kbase_platform_driver = {
+struct platform_driver sim_platform_driver = {
 	.probe = kbase_platform_device_probe,
 	.remove = kbase_platform_device_remove,
 	.driver.name = SIM_DRIVER,
@@ -109,7 +147,7 @@ struct sim_gpu *sim_gpu_create(int argc, char **argv)
 	if (!gpu)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&gpu->ref);
-	gpu->driver = &kbase_platform_driver;
+	gpu->driver = &sim_platform_driver;
 	mutex_init(&gpu->readers_lock);
 	INIT_LIST_HEAD(&gpu->readers);
 	mutex_init(&gpu->hvirt.lock);

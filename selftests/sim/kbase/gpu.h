@@ -139,19 +139,19 @@ int sim_hardware_dump(struct sim_gpu *gpu, u64 *totals, u8 *states, u64 *time_ns
 void sim_hardware_truth(struct sim_gpu *gpu, u64 *totals);
 int sim_hardware_command(struct sim_gpu *gpu, int argc, char **argv);
 
-/* device.c */
-extern struct platform_driver kbase_platform_driver;
+/* device.c, kbase's or panfrost's */
+extern struct platform_driver sim_platform_driver;
 struct sim_gpu *sim_gpu_create(int argc, char **argv);
 void sim_gpu_destroy(struct sim_gpu *gpu);
 void sim_gpu_put(struct sim_gpu *gpu);
-void sim_gpu_publish(struct sim_gpu *gpu);
+int sim_gpu_command(struct sim_gpu *gpu, int argc, char **argv);
 
 /* file.c */
 extern const struct file_operations kbase_fops;
 
 static inline bool gpu_is_foreign(const struct sim_gpu *gpu)
 {
-	return WARN(gpu->driver != &kbase_platform_driver, "%s belongs to another driver\n",
+	return WARN(gpu->driver != &sim_platform_driver, "%s belongs to another driver\n",
 		    gpu->name);
 }
 

@@ -21,9 +21,13 @@ static bool is_self(const struct hwcpc_port *port)
 int hwcpc_port_accept(struct hwcpc_port *port, const struct hwcpc_hand_over *arg,
 		      struct hwcpc_node *node, char *message)
 {
-	struct file *file = fget(arg->fd);
 	char entry[64] = "";
+	struct file *file;
 
+	if (arg->config.gpu >= HWCPC_MAX_GPUS)
+		return hwcpc_refuse(message, ENODEV, "no GPU number %u: the highest is %d",
+				    arg->config.gpu, HWCPC_MAX_GPUS - 1);
+	file = fget(arg->fd);
 	if (!file)
 		return hwcpc_refuse(message, EBADF, "descriptor %d is not open", arg->fd);
 	/* A file's name proves nothing, but the name of the function behind it does. */

@@ -340,7 +340,7 @@ enum hwcpc_hand_over_step {
 #define HWCPC_LENT_BYTES	(32u << 10)
 
 struct hwcpc_hand_over {
-	struct hwcpc_config config;	/* its @gpu only labels the stream */
+	struct hwcpc_config config;	/* its @gpu, under HWCPC_MAX_GPUS, labels the stream */
 	__u64 scratch;		/* address of HWCPC_LENT_BYTES, writable, for the driver's arguments */
 	__u64 map_address;
 	__u32 map_bytes;	/* out */

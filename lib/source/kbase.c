@@ -56,15 +56,24 @@ static int handshake(struct kbase_source *kbase)
 	u32 flags = KBASE_MONITOR_ONLY;
 	/* Offered a version that it does not have, the driver answers with its own. */
 	u16 version[2] = { 0, 0 };
-	int err;
+	int err, csf_err = 0;
 
-	if (hwcpc_port_ioctl(kbase->source.device, KBASE_VERSION_JM, version)) {
+	err = hwcpc_port_ioctl(kbase->source.device, KBASE_VERSION_JM, version);
+	if (err) {
 		gpu->flags |= HWCPC_GPU_CSF;
-		if (hwcpc_port_ioctl(kbase->source.device, KBASE_VERSION_CSF, version))
-			return hwcpc_refuse(kbase->source.message, EPROTONOSUPPORT,
-					    "%s gives no kbase interface version; hwcpc supports %s",
-					    gpu->node, KBASE_SUPPORTED);
+		csf_err = hwcpc_port_ioctl(kbase->source.device, KBASE_VERSION_CSF, version);
 	}
+	if (csf_err == -EFAULT)
+		return hwcpc_lost_memory(kbase->source.message);
+	/* kbase says this to a second check, as to the check of the other kind of GPU. */
+	if (err == -EPERM && csf_err == -EPERM)
+		return hwcpc_refuse(kbase->source.message, EBUSY,
+				    "this descriptor of %s has been used: hand over a newly opened one",
+				    gpu->node);
+	if (csf_err)
+		return hwcpc_refuse(kbase->source.message, EPROTONOSUPPORT,
+				    "%s gives no kbase interface version; hwcpc supports %s",
+				    gpu->node, KBASE_SUPPORTED);
 	gpu->uapi_major = version[0];
 	gpu->uapi_minor = version[1];
 	err = hwcpc_port_ioctl(kbase->source.device, KBASE_SET_FLAGS, &flags);

@@ -42,16 +42,19 @@ static int check_name(struct hwcpc_source *source)
 	u64 scratch = hwcpc_port_scratch(source->port);
 	struct hwcpc_argument arg = hwcpc_argument();
 	char name[16] = "";
-	int i;
+	int i, err;
 
 	arg.nr_words = 3;
 	hwcpc_argument_long(&arg, sizeof(name) - 1);
 	hwcpc_argument_long(&arg, scratch);
 	for (i = 0; i < 4; i++)
 		hwcpc_argument_long(&arg, 0);
-	if (hwcpc_port_write(scratch, name, sizeof(name)) ||
-	    hwcpc_argument_ioctl(&arg, source->device, DRM_VERSION) ||
-	    hwcpc_port_read(name, scratch, sizeof(name) - 1) || strcmp(name, "panfrost"))
+	err = hwcpc_port_write(scratch, name, sizeof(name)) ?:
+	      hwcpc_argument_ioctl(&arg, source->device, DRM_VERSION) ?:
+	      hwcpc_port_read(name, scratch, sizeof(name) - 1);
+	if (err == -EFAULT)
+		return hwcpc_lost_memory(source->message);
+	if (err || strcmp(name, "panfrost"))
 		return hwcpc_refuse(source->message, ENOTTY, "%s is not panfrost's, but '%s'",
 				    source->gpu.node, name);
 	source->gpu.uapi_major = arg.words[0];
@@ -76,6 +79,9 @@ static int panfrost_open(struct hwcpc_source *source)
 	}
 	if (err)
 		return err;
+	/* The driver gives the Mali-T600 a tidier number than its own. */
+	if (params[PARAM_PRODUCT] == 0x0600)
+		params[PARAM_PRODUCT] = 0x6956;
 	gpu->driver = HWCPC_DRIVER_PANFROST;
 	gpu->gpu_id = params[PARAM_PRODUCT] << 16 | params[PARAM_REVISION];
 	gpu->core_mask = params[PARAM_CORES];
@@ -125,6 +131,12 @@ static bool was_suspended(struct panfrost_source *panfrost)
 	return panfrost->suspended_ns > before_ns + SHORTEST_SUSPEND_NS;
 }
 
+static int counters_are_off(struct hwcpc_source *source)
+{
+	return hwcpc_refuse(source->message, EPERM,
+			    "panfrost's counters are off. Turn them on, which taints the kernel, with 'echo Y > /sys/module/panfrost/parameters/unstable_ioctls'");
+}
+
 static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 {
 	struct panfrost_source *panfrost = to_panfrost(source);
@@ -139,6 +151,8 @@ static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 			      (size_t)map->nr_positions * SLOTS * sizeof(u32));
 	if (err == -EFAULT)
 		return hwcpc_lost_memory(source->message);
+	if (err == -ENOSYS)
+		return counters_are_off(source);
 	if (!err) {
 		dump->values = panfrost->values;
 		dump->flags = hwcpc_mali_widen(panfrost->values, panfrost->raw, &source->layout, map);
@@ -164,8 +178,7 @@ static int panfrost_start(struct hwcpc_source *source)
 	was_suspended(to_panfrost(source));
 	source->dump = panfrost_dump;
 	if (err == -ENOSYS)
-		return hwcpc_refuse(source->message, EPERM,
-				    "panfrost's counters are off. Turn them on, which taints the kernel, with 'echo Y > /sys/module/panfrost/parameters/unstable_ioctls'");
+		return counters_are_off(source);
 	if (err == -EBUSY)
 		return hwcpc_refuse(source->message, EBUSY,
 				    "panfrost gives its counters to one user at a time: stop the other session or profiler");

@@ -17,6 +17,7 @@
 /* The thread's and the session's: whichever lets go last frees it. */
 struct hwcpc_lent_thread {
 	atomic_t holders;
+	pid_t process;		/* that has the thread */
 	int device;		/* the thread's own descriptor of the session */
 	sem_t progress;		/* posted once started or failed, and once done */
 	int error;
@@ -124,6 +125,7 @@ int hwcpc_hand_over(struct hwcpc_lent_thread **out, int device, struct hwcpc_con
 	if (!lent)
 		return hwcpc_fail(ENOMEM, "out of memory");
 	lent->holders = 2;
+	lent->process = getpid();
 	sem_init(&lent->progress, 0, 0);
 	lent->arg.config = *config;
 	lent->arg.scratch = (uintptr_t)lent->scratch;
@@ -146,8 +148,11 @@ void hwcpc_hand_over_end(struct hwcpc_lent_thread *lent, int device)
 {
 	struct timespec limit;
 
-	if (!lent)
+	/* A forked child has no such thread, and must not end its parent's session. */
+	if (!lent || lent->process != getpid()) {
+		free(lent);
 		return;
+	}
 	/* The thread holds the file open, so closing ours would not end the session. */
 	ioctl(device, HWCPC_IOC_ABANDON);
 	clock_gettime(CLOCK_REALTIME, &limit);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "command.h"
@@ -57,6 +58,14 @@ static int open_path(struct destination *destination, const char *path)
 	return open(path, flags);
 }
 
+/* "adb exec-out" gives a terminal too, but a raw one, which passes every byte on as it is. */
+static bool is_text_terminal(int fd)
+{
+	struct termios settings;
+
+	return !tcgetattr(fd, &settings) && settings.c_oflag & OPOST;
+}
+
 int destination_open(struct destination *destination, const char *path)
 {
 	bool piped = is_standard_stream(path);
@@ -66,7 +75,7 @@ int destination_open(struct destination *destination, const char *path)
 				  open_path(destination, path);
 	if (destination->fd < 0)
 		return fail("cannot create %s: %s", destination->name, strerror(errno));
-	if (isatty(destination->fd))
+	if (is_text_terminal(destination->fd))
 		return fail("%s is a terminal, and a capture is binary: name a file with -o",
 			    destination->name);
 	return 0;
@@ -76,7 +85,8 @@ bool destination_shares(const struct destination *destination, int fd)
 {
 	struct stat file;
 
-	return !fstat(destination->fd, &file) && !S_ISCHR(file.st_mode) && is_same_file(fd, &file);
+	return !fstat(destination->fd, &file) && is_same_file(fd, &file) &&
+	       (!S_ISCHR(file.st_mode) || isatty(fd));
 }
 
 int destination_commit(struct destination *destination)

@@ -16,7 +16,7 @@ struct destination {
 	char *kept;		/* what that one was renamed to */
 };
 
-/* Refuses a terminal. Close it whether or not this succeeds. */
+/* Refuses a terminal that is not raw. Close it whether or not this succeeds. */
 int destination_open(struct destination *destination, const char *path);
 
 /* Whether what is written to @fd would land in the capture. */

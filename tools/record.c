@@ -9,6 +9,7 @@
 #include "cpu_names.h"
 #include "describe.h"
 #include "destination.h"
+#include "output.h"
 #include "quantity.h"
 #include "workload.h"
 
@@ -259,6 +260,16 @@ static int run_command(const struct destination *destination, char **command)
 	return workload_run(command, output_fd, error_fd);
 }
 
+/* Messages wait in a buffer: they are printed if the start fails, and otherwise go nowhere. */
+static void hold_messages_if_merged(void)
+{
+	const struct destination output = { .fd = STDOUT_FILENO };
+	static char held[16384];
+
+	if (is_standard_stream(options.output) && destination_shares(&output, STDERR_FILENO))
+		setvbuf(stderr, held, _IOFBF, sizeof(held));
+}
+
 static void release_standard_streams(const struct destination *destination)
 {
 	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
@@ -375,9 +386,11 @@ static int run(char **command)
 		.size = sizeof(session), .period_ns = DEFAULT_PERIOD_NS, .latency_ns = LATENCY_NS,
 	};
 	struct recording recording = { 0 };
-	int status = options.config ? read_config(&recording, &session) : 0;
 	uint64_t duration_ns = 0;
+	int status;
 
+	hold_messages_if_merged();
+	status = options.config ? read_config(&recording, &session) : 0;
 	if (!status && ((options.rate && parse_rate(options.rate, &session.period_ns)) ||
 			(options.gpu && parse_gpu_index(options.gpu, &session.gpu)) ||
 			(options.duration && parse_duration(options.duration, &duration_ns))))

@@ -16,8 +16,10 @@
 #define DRIVERS		"/sys/bus/platform/drivers"
 #define NAP_US		2000
 #define MAX_NAPS	7500
+#define MAX_MALIS	8
 
 const struct sim_driver sim_kbase = { "sim_kbase", "mali", "mali" };
+const struct sim_driver sim_kgsl = { "sim_kgsl", "kgsl-3d", "kgsl-3d" };
 const struct sim_driver sim_midgard = { "sim_midgard", "sim_midgard", "mali" };
 
 struct text {
@@ -141,10 +143,12 @@ void sim_set_bound(const struct sim_gpu *gpu, bool bound)
 
 unsigned int sim_index(const struct sim_gpu *gpu)
 {
+	bool is_mali = !strcmp(gpu->driver->node, "mali");
 	unsigned int index = 0;
 
-	for (unsigned int number = 0; number < gpu->number; number++)
-		index += !access(TEXT("/dev/%s%u", gpu->driver->node, number), F_OK);
+	/* Malis come first. */
+	for (unsigned int number = 0; number < (is_mali ? gpu->number : MAX_MALIS); number++)
+		index += !access(TEXT("/dev/mali%u", number), F_OK);
 	return index;
 }
 
@@ -166,19 +170,23 @@ long sim_stat(const struct sim_gpu *gpu, const char *name)
 	return value;
 }
 
-/* Returns false for a line that is not a block's. */
+/* Returns false for a line that is not a block's. An Adreno's begins with its group's number. */
 static bool parse_row(char *line, struct sim_row *row)
 {
 	const char *name = strsep(&line, " ");
+	uint32_t number = strtoul(line, &line, 10);
 
-	for (row->block = 0; hwcpc_block_name(row->block); row->block++) {
-		if (strcmp(name, hwcpc_block_name(row->block)) != 0)
-			continue;
-		row->instance = strtoul(line, &line, 10);
-		for (size_t slot = 0; slot < SIM_MAX_SLOTS; slot++)
-			row->slots[slot] = strtoull(line, &line, 10);
+	for (size_t slot = 0; slot < SIM_MAX_SLOTS; slot++)
+		row->slots[slot] = *line == ' ' ? strtoull(line, &line, 10) : 0;
+	if (!strcmp(name, "adreno")) {
+		row->block = HWCPC_BLOCK_ADRENO + number;
+		row->instance = 0;
 		return true;
 	}
+	row->instance = number;
+	for (row->block = 0; hwcpc_block_name(row->block); row->block++)
+		if (!strcmp(name, hwcpc_block_name(row->block)))
+			return true;
 	SIM_CHECK(!strcmp(name, "clock"), "the truth has an unknown block, '%s'", name);
 	return false;
 }

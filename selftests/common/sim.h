@@ -11,7 +11,7 @@
 #include <stdint.h>
 
 #define SIM_MAX_ROWS	128
-#define SIM_MAX_SLOTS	128
+#define SIM_MAX_SLOTS	256
 
 #define SIM_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
@@ -21,7 +21,7 @@ struct sim_driver {
 	const char *node;	/* what its nodes in /dev are called, less their number */
 };
 
-extern const struct sim_driver sim_kbase, sim_midgard;
+extern const struct sim_driver sim_kbase, sim_kgsl, sim_midgard;
 
 struct sim_gpu {
 	const struct sim_driver *driver;

@@ -63,6 +63,8 @@ static struct sim_run *new_run(const struct sim_gpu *gpu)
 
 	SIM_CHECK(run, "out of memory");
 	run->gpu = gpu;
+	/* KGSL counts for itself too. */
+	run->partial = gpu && gpu->driver == &sim_kgsl;
 	if (gpu)
 		sim_read_truth(gpu, &run->base);
 	return run;
@@ -95,24 +97,53 @@ static struct sim_run *start_device(const struct sim_gpu *gpu, struct sim_run_op
 	SIM_CHECK(fd >= 0, "cannot open " SIM_DEVICE ": %s", strerror(errno));
 	check_device(fd, ioctl(fd, HWCPC_IOC_START, &config), "start");
 	run = sim_run_adopt(gpu, fd, options.read_bytes);
-	run->partial = options.nr_counters;
+	run->partial |= !!options.nr_counters;
 	return run;
 }
 
-static struct sim_run *start_library(const struct sim_gpu *gpu, struct sim_run_options options)
+/* The selection outlives the session, and goes with the test's process. */
+static int open_session(struct hwcpc_session **session, const struct sim_gpu *gpu,
+			struct sim_run_options options)
 {
-	const struct hwcpc_session_options wanted = {
+	struct hwcpc_session_options wanted = {
 		.size = sizeof(wanted),
 		.gpu = gpu ? sim_index(gpu) : 0,
 		.period_ns = options.period_ns,
 		.ring_bytes = options.ring_bytes,
 		.latency_ns = LATENCY_US * 1000,
 	};
+	struct hwcpc_selection *selection = NULL;
+	struct hwcpc_gpu_info info;
+	struct hwcpc_view *view;
+	struct hwcpc_db *db;
+	int err = 0;
+
+	if (options.names)
+		err = hwcpc_gpu_query(wanted.gpu, &info) ?: hwcpc_db_open(&db) ?:
+		      hwcpc_view_open_gpu(&view, db, &info) ?:
+		      hwcpc_selection_open(&selection, view) ?:
+		      hwcpc_selection_add(selection, options.names);
+	wanted.selection = selection;
+	return err < 0 ? err : hwcpc_session_open(session, &wanted);
+}
+
+int sim_run_refusal(const struct sim_gpu *gpu, const char *names)
+{
+	struct hwcpc_session *session;
+	int err = open_session(&session, gpu, (struct sim_run_options){ .names = names });
+
+	SIM_CHECK(err, "a session of %s was not refused", names ?: "the default counters");
+	return -err;
+}
+
+static struct sim_run *start_library(const struct sim_gpu *gpu, struct sim_run_options options)
+{
 	struct sim_run *run = new_run(gpu);
 	const void *preamble;
 	size_t bytes;
 
-	check_library(hwcpc_session_open(&run->session, &wanted), "start");
+	check_library(open_session(&run->session, gpu, options), "start");
+	run->partial |= !!options.names;
 	run->fd = hwcpc_reader_fd(hwcpc_session_reader(run->session));
 	preamble = hwcpc_reader_preamble(hwcpc_session_reader(run->session), &bytes);
 	sim_stream_append(&run->stream, preamble, bytes);

@@ -16,6 +16,8 @@ struct sim_run_options {
 	uint32_t ring_bytes;
 	/* The length of each read() of the device, or 0 for the library, which maps the ring. */
 	size_t read_bytes;
+	/* Only with the library: a list for hwcpc_selection_add(). */
+	const char *names;
 	/* Only with read(). */
 	const struct hwcpc_counter_id *counters;
 	uint32_t nr_counters;
@@ -37,6 +39,9 @@ struct sim_run {
  * simulated or not, whose totals then cannot be compared.
  */
 struct sim_run *sim_run_start(const struct sim_gpu *gpu, struct sim_run_options options);
+
+/* The errno value with which the library refuses such a session. hwcpc_error() says why. */
+int sim_run_refusal(const struct sim_gpu *gpu, const char *names);
 
 #define SIM_RUN(gpu, ...) sim_run_start(gpu, (struct sim_run_options){ __VA_ARGS__ })
 

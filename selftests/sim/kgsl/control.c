@@ -134,7 +134,8 @@ static int do_fail_read(struct kgsl_device *gpu, const u64 *numbers)
 
 static int do_delay(struct kgsl_device *gpu, const u64 *numbers)
 {
-	WRITE_ONCE(gpu->delay_us, numbers[0]);
+	gpu->delay_us = numbers[0];
+	gpu->delay_skip = numbers[1];
 	return 0;
 }
 
@@ -154,7 +155,7 @@ static const struct command {
 	{ "level", 1, do_level },
 	{ "fail-get", 3, do_fail_get },
 	{ "fail-read", 3, do_fail_read },
-	{ "delay", 1, do_delay },
+	{ "delay", 2, do_delay },
 	{ "submit", 1, NULL, kgsl_submit },
 	{ "retire", 1, NULL, kgsl_retire },
 	{ "skip", 1, NULL, kgsl_skip },
@@ -206,6 +207,8 @@ static int add_gpu(int argc, char **argv)
 	if (IS_ERR(gpu))
 		return PTR_ERR(gpu);
 	the_gpu = gpu;
+	gpu->stats.traced = gpu->is.traced && IS_ENABLED(CONFIG_TRACEPOINTS);
+	gpu->stats.cfi = IS_ENABLED(CONFIG_CFI_CLANG);
 	gpu_dir = debugfs_create_dir(KGSL_NODE, root);
 	debugfs_create_file("control", 0200, gpu_dir, gpu, &control_fops);
 	debugfs_create_file("truth", 0400, gpu_dir, gpu, &truth_fops);
@@ -217,7 +220,9 @@ static int add_gpu(int argc, char **argv)
 	debugfs_create_u32("boots", 0400, gpu_dir, &gpu->stats.boots);
 	debugfs_create_u32("slumbers", 0400, gpu_dir, &gpu->stats.slumbers);
 	debugfs_create_u32("awake", 0400, gpu_dir, &gpu->stats.awake);
+	debugfs_create_u32("cfi", 0400, gpu_dir, &gpu->stats.cfi);
 	debugfs_create_u32("batches", 0400, gpu_dir, &gpu->stats.batches);
+	debugfs_create_u32("traced", 0400, gpu_dir, &gpu->stats.traced);
 	return 0;
 }
 

@@ -100,11 +100,11 @@ struct kgsl_device {
 	u64 used_ns;
 
 	struct sim_failure get_failure, read_failure;
-	u32 delay_us;
+	u32 delay_us, delay_skip;
 
 	struct {
 		u32 files, reservations, gets, reads, delayed, boots, slumbers, awake, in_flight;
-		u32 batches;
+		u32 batches, traced, cfi;
 	} stats;
 };
 

@@ -90,8 +90,14 @@ static int get_property(struct client *client, struct argument *arg)
 /* What GET and READ do first, with the mutex. */
 static int power_up(struct kgsl_device *gpu, struct sim_failure *failure)
 {
-	int err = kgsl_wake(gpu);
+	int err;
 
+	if (gpu->delay_us && !gpu->delay_skip--) {
+		gpu->stats.delayed++;
+		fsleep(gpu->delay_us);
+		gpu->delay_us = 0;
+	}
+	err = kgsl_wake(gpu);
 	if (err || !failure->count)
 		return err;
 	if (failure->skip) {
@@ -168,13 +174,8 @@ static int perfcounter_query(struct client *client, struct argument *arg)
 
 static int read_entries(struct kgsl_device *gpu, struct read_entry *entries, u32 count)
 {
-	u32 delay_us = READ_ONCE(gpu->delay_us) ? xchg(&gpu->delay_us, 0) : 0;
 	int err;
 
-	if (delay_us) {
-		gpu->stats.delayed++;
-		fsleep(delay_us);
-	}
 	kgsl_lock(gpu);
 	gpu->stats.reads++;
 	err = power_up(gpu, &gpu->read_failure);

@@ -49,6 +49,7 @@ struct hwcpc_product {
 	size_t nr_ids;
 	unsigned int block_slots;	/* Mali: slots in a block, its header included */
 	bool csf;			/* Mali: has a command stream front end */
+	bool adreno;			/* with no ids, it stands for a generation or for all */
 };
 
 enum hwcpc_visibility {
@@ -57,6 +58,9 @@ enum hwcpc_visibility {
 	HWCPC_ADVANCED_SYSTEM,
 	HWCPC_INTERNAL,
 };
+
+/* The countable of a counter that is common to all Adrenos, each of which has its own number. */
+#define HWCPC_NO_COUNTABLE UINT32_MAX
 
 /* A counter of one product. A string that does not apply is NULL. */
 struct hwcpc_counter {
@@ -73,6 +77,7 @@ struct hwcpc_counter {
 	int trend;			/* 1 if higher is better, -1 if lower is, else 0 */
 	struct hwcpc_counter_id id;	/* if native: where it is counted */
 	uint32_t scale;			/* if native: events for each step of the hardware */
+	const char *confidence;		/* Adreno: how sure its equation is, as "published" */
 };
 
 /* Opens the built-in database, and over it the directory that $HWCPC_DB names, if any. */
@@ -87,12 +92,16 @@ HWCPC_API const struct hwcpc_product *hwcpc_db_product(const struct hwcpc_db *db
 /*
  * Opens the counters of the product with this name or hexadecimal id. ENOENT, with the nearest
  * names, if there is none. @db must outlive the view.
+ *
+ * "Adreno-7xx" is a generation. "Adreno" has the counters whose names work on every Adreno: it is
+ * for listing them, and those names are then used with the view of the GPU at hand.
  */
 HWCPC_API int hwcpc_view_open(struct hwcpc_view **view, struct hwcpc_db *db, const char *name);
 
 /*
  * Opens the counters of a GPU that a driver or a capture described. One that the database lacks
- * is named by its id in hexadecimal, and has a counter for each slot, named by its position.
+ * is named by its id in hexadecimal, and has a counter for each slot, named by its position. An
+ * Adreno of a known generation has that generation's counters, under the driver's name for it.
  */
 HWCPC_API int hwcpc_view_open_gpu(struct hwcpc_view **view, struct hwcpc_db *db,
 				  const struct hwcpc_gpu_info *gpu);
@@ -116,8 +125,8 @@ HWCPC_API const struct hwcpc_counter *hwcpc_view_portable(const struct hwcpc_vie
 							  size_t index);
 
 /*
- * The counter with this machine name, source name or position, as "core.17". Letter case and the
- * "Mali" prefix do not matter. NULL, with the nearest names, if there is none.
+ * The counter with this machine name, source name or position, as "core.17" or "SP.0". Letter case
+ * and the prefixes "Mali" and "PERF_" do not matter. NULL, with the nearest names, if there is none.
  */
 HWCPC_API const struct hwcpc_counter *hwcpc_view_find(const struct hwcpc_view *view,
 						      const char *name);
@@ -159,6 +168,8 @@ enum hwcpc_prose {
 	HWCPC_PROSE_GROUP,
 	HWCPC_PROSE_SECTION,
 	HWCPC_PROSE_TERM,		/* of the glossary */
+	HWCPC_PROSE_CONFIDENCE,		/* by a counter's confidence */
+	HWCPC_PROSE_ABBREVIATION,	/* a few words for one in an Adreno's names, as "UCHE" */
 };
 
 /*
@@ -188,7 +199,10 @@ struct hwcpc_facts {
 HWCPC_API int hwcpc_view_facts(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu,
 			       struct hwcpc_facts *facts);
 
-/* The short name of an enum hwcpc_block, as "core"; NULL if there is no such block. */
+/* How many countables of an Adreno's group can be counted at once, at least; 0 if not known. */
+HWCPC_API uint32_t hwcpc_view_slots(const struct hwcpc_view *view, uint32_t block);
+
+/* The short name of an enum hwcpc_block, as "core" or "SP"; NULL if there is no such block. */
 HWCPC_API const char *hwcpc_block_name(uint32_t block);
 
 /*

@@ -11,7 +11,8 @@
 #include "json.h"
 #include "suggest.h"
 
-#define MALI_FILE "mali.json"
+#define MALI_FILE	"mali.json"
+#define ADRENO_FILE	"adreno.json"
 
 const char *const hwcpc_part_keys[HWCPC_NR_PARTS] = { "files", "portable", "retired" };
 
@@ -33,6 +34,13 @@ const struct hwcpc_db_file *hwcpc_db_file(const struct hwcpc_db *db, const char 
 	if (!file)
 		hwcpc_set_error(ENOENT, "the database has no file %s", name);
 	return file;
+}
+
+bool hwcpc_db_is_adreno_file(const char *path)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+
+	return hwcpc_skip_prefix(name, "adreno") != name;
 }
 
 int hwcpc_db_parse(const struct hwcpc_db_file *file, cJSON **json)
@@ -85,8 +93,7 @@ static int find_design(const cJSON *designs, const char *name, size_t length)
 	return fail_design(designs, name, length);
 }
 
-/* Whether @design is in a list like "T720 G71..G76 G720..", or "*". Negative if that is faulty. */
-static int list_holds(const struct hwcpc_design *design, const char *list)
+int hwcpc_db_holds(const struct hwcpc_design *design, const char *list)
 {
 	if (!strcmp(list, "*"))
 		return 1;
@@ -120,11 +127,24 @@ int hwcpc_db_pick(const struct hwcpc_design *design, const cJSON *field, const c
 	if (!cJSON_IsObject(field))
 		return 0;
 	for (*value = field->child; *value; *value = (*value)->next) {
-		int holds = list_holds(design, (*value)->string);
+		int holds = hwcpc_db_holds(design, (*value)->string);
 
 		if (holds)
 			return holds < 0 ? holds : 0;
 	}
+	return 0;
+}
+
+static int load_adreno_design(struct hwcpc_db_product *entry, const cJSON *json, const char *name)
+{
+	const cJSON *generation = hwcpc_member(json, "generation");
+
+	if (!entry->product.architecture ||
+	    (generation &&
+	     !hwcpc_db_is_integer(generation, HWCPC_FIRST_GENERATION, HWCPC_LAST_GENERATION)))
+		return hwcpc_fail(EINVAL, "design %s needs an architecture, and a generation from %d",
+				  name, HWCPC_FIRST_GENERATION);
+	entry->design.generation = generation ? generation->valueint : 0;
 	return 0;
 }
 
@@ -138,18 +158,20 @@ static int load_design(struct hwcpc_db_product *entry, const cJSON *family, cons
 	json = cJSON_GetArrayItem(designs, position);
 	slots = hwcpc_member(json, "slots");
 	entry->product.architecture = cJSON_GetStringValue(hwcpc_member(json, "architecture"));
-	if (!entry->product.architecture ||
-	    !hwcpc_db_is_integer(slots, HWCPC_MALI_HEADER_SLOTS, HWCPC_MAX_BLOCK_SLOTS))
-		return hwcpc_fail(EINVAL, "design %s needs an architecture and %d to %d slots",
-				  name, HWCPC_MALI_HEADER_SLOTS, HWCPC_MAX_BLOCK_SLOTS);
-	entry->product.block_slots = slots->valueint;
-	entry->product.csf = cJSON_IsTrue(hwcpc_member(json, "csf"));
 	entry->design = (struct hwcpc_design) {
 		.family = family,
 		.designs = designs,
 		.position = position,
 		.inferred = cJSON_IsTrue(hwcpc_member(json, "inferred")),
 	};
+	if (entry->product.adreno)
+		return load_adreno_design(entry, json, name);
+	if (!entry->product.architecture ||
+	    !hwcpc_db_is_integer(slots, HWCPC_MALI_HEADER_SLOTS, HWCPC_MAX_BLOCK_SLOTS))
+		return hwcpc_fail(EINVAL, "design %s needs an architecture and %d to %d slots",
+				  name, HWCPC_MALI_HEADER_SLOTS, HWCPC_MAX_BLOCK_SLOTS);
+	entry->product.block_slots = slots->valueint;
+	entry->product.csf = cJSON_IsTrue(hwcpc_member(json, "csf"));
 	return 0;
 }
 
@@ -171,11 +193,15 @@ static int load_product(struct hwcpc_db_product *entry, const cJSON *family, con
 
 		if (cJSON_IsString(item) && product->nr_ids < HWCPC_MAX_PRODUCT_IDS)
 			entry->ids[product->nr_ids++] = strtoull(item->valuestring, &end, 16);
-		if (!end || *end || end == item->valuestring)
+		if (end && product->adreno && hwcpc_same_letters(end, "xx")) {
+			entry->ids[product->nr_ids - 1] <<= 8;
+			entry->any_patch[product->nr_ids - 1] = true;
+		} else if (!end || *end || end == item->valuestring) {
 			return hwcpc_fail(EINVAL, "\"ids\" must be up to %d hexadecimal strings",
 					  HWCPC_MAX_PRODUCT_IDS);
+		}
 	}
-	if (!nr_names || !product->nr_ids || !design)
+	if (!nr_names || (!product->nr_ids && !product->adreno) || !design)
 		return hwcpc_fail(EINVAL, "it needs \"names\", \"ids\" and a \"design\"");
 
 	entry->json = json;
@@ -190,19 +216,26 @@ static int load_product(struct hwcpc_db_product *entry, const cJSON *family, con
 /* A file with no designs of its own uses the built-in ones. */
 static int load_products(struct hwcpc_db *db, const cJSON *file, const char *label)
 {
-	const cJSON *family = hwcpc_member(file, "designs") ? file : db->mali, *json;
+	bool adreno = hwcpc_db_is_adreno_file(label);
+	const cJSON *builtin = adreno ? db->adreno : db->mali;
+	const cJSON *family = hwcpc_member(file, "designs") ? file : builtin, *json;
 	size_t number = 0;
 
 	cJSON_ArrayForEach(json, hwcpc_member(file, "products")) {
 		struct hwcpc_db_product *entry = &db->products[db->nr_products];
-		int err = load_product(entry, family, json);
 		size_t same = 0;
+		int err;
 
+		entry->product.adreno = adreno;
+		err = load_product(entry, family, json);
 		number++;
 		if (err)
 			return hwcpc_fail(-err, "%s: product %zu: %s", label, number,
 					  hwcpc_error());
 		entry->file = file;
+		/* Only a user's product can have the name of an earlier one. */
+		if (file == builtin)
+			same = db->nr_products;
 		while (!hwcpc_same_letters(db->products[same].names[0], entry->names[0]))
 			same++;
 		/* The last of a name wins, and comes last so that its ids win too. */
@@ -235,13 +268,20 @@ static int check_presets(const struct hwcpc_db *db)
 	return 0;
 }
 
-static int list_products(struct hwcpc_db *db, const char *label)
+static int load_vendor(struct hwcpc_db *db, const cJSON *family, const char *name)
 {
-	int count = count_products(db->mali), err;
+	const char *label = family ? hwcpc_db_file_label(hwcpc_db_file(db, name)) : NULL;
+
+	if (family && !count_products(family))
+		return hwcpc_fail(EINVAL, "%s: there are no \"products\"", label);
+	return family ? load_products(db, family, label) : 0;
+}
+
+static int list_products(struct hwcpc_db *db)
+{
+	int count = count_products(db->mali) + count_products(db->adreno), err;
 	const cJSON *file;
 
-	if (db->mali && !count)
-		return hwcpc_fail(EINVAL, "%s: there are no \"products\"", label);
 	cJSON_ArrayForEach(file, db->additions)
 		count += count_products(file);
 	if (count > HWCPC_MAX_PRODUCTS)
@@ -251,7 +291,9 @@ static int list_products(struct hwcpc_db *db, const char *label)
 	if (!db->products)
 		return hwcpc_fail(ENOMEM, "out of memory");
 
-	err = load_products(db, db->mali, label);
+	err = load_vendor(db, db->mali, MALI_FILE);
+	if (!err)
+		err = load_vendor(db, db->adreno, ADRENO_FILE);
 	cJSON_ArrayForEach(file, db->additions)
 		if (!err)
 			err = load_products(db, file, file->string);
@@ -293,7 +335,7 @@ static int load_user_file(struct hwcpc_db *db, const struct hwcpc_db_file *file)
 static int check_addition(struct hwcpc_db *db, const struct hwcpc_db_file *file)
 {
 	const cJSON *json = hwcpc_member(db->additions, file->path), *family;
-	bool listed = lists(db->mali, file->name);
+	bool listed = lists(db->mali, file->name) || lists(db->adreno, file->name);
 
 	cJSON_ArrayForEach(family, db->additions)
 		listed |= family != json && lists(family, file->name);
@@ -310,26 +352,33 @@ static int check_addition(struct hwcpc_db *db, const struct hwcpc_db_file *file)
 	return 0;
 }
 
+/* A build may leave the vendor out. */
+static int parse_vendor(const struct hwcpc_db *db, const char *name, cJSON **family)
+{
+	const struct hwcpc_db_file *file = hwcpc_db_file(db, name);
+
+	return file ? hwcpc_db_parse(file, family) : 0;
+}
+
 static int load(struct hwcpc_db *db, const char *directory)
 {
 	int err = directory ? hwcpc_db_read_directory(db, directory) : 0;
-	const struct hwcpc_db_file *file;
 
 	if (err)
 		return err;
 	db->additions = cJSON_CreateObject();
 	if (!db->additions)
 		return hwcpc_fail(ENOMEM, "out of memory");
-	/* A build may leave the vendor out. */
-	file = hwcpc_db_file(db, MALI_FILE);
-	err = file ? hwcpc_db_parse(file, &db->mali) : 0;
+	err = parse_vendor(db, MALI_FILE, &db->mali);
+	if (!err)
+		err = parse_vendor(db, ADRENO_FILE, &db->adreno);
 	for (size_t i = 0; !err && i < db->nr_user_files; i++)
 		err = load_user_file(db, &db->user_files[i]);
 	for (size_t i = 0; !err && i < db->nr_user_files; i++)
 		err = check_addition(db, &db->user_files[i]);
 	if (!err)
 		err = check_presets(db);
-	return err ? err : list_products(db, file ? hwcpc_db_file_label(file) : NULL);
+	return err ? err : list_products(db);
 }
 
 static int open_db(struct hwcpc_db **result, const struct hwcpc_db_file *files,
@@ -373,6 +422,7 @@ void hwcpc_db_close(struct hwcpc_db *db)
 	if (!db)
 		return;
 	cJSON_Delete(db->mali);
+	cJSON_Delete(db->adreno);
 	cJSON_Delete(db->additions);
 	for (size_t i = 0; i < db->nr_user_files; i++)
 		free((void *)db->user_files[i].path);

@@ -39,12 +39,17 @@ enum hwcpc_part {
 /* The keys under which a family lists the files of each part. */
 extern const char *const hwcpc_part_keys[HWCPC_NR_PARTS];
 
+/* The Adreno generation of the first cell in a row of countables. */
+#define HWCPC_FIRST_GENERATION	5
+#define HWCPC_LAST_GENERATION	32
+
 /* Products with the same counters share a design. */
 struct hwcpc_design {
 	const cJSON *family;	/* the file that declares it */
 	const cJSON *designs;	/* the family's, oldest first */
 	int position;		/* in @designs */
 	bool inferred;		/* its counters follow from slot names, not the vendor's catalog */
+	unsigned int generation;	/* Adreno: as 7; 0 for the design that all have in common */
 };
 
 struct hwcpc_db_product {
@@ -55,11 +60,13 @@ struct hwcpc_db_product {
 	const cJSON *sold_as;	/* names, each with its fewest cores; may be NULL */
 	const char *names[HWCPC_MAX_PRODUCT_NAMES + 1];
 	uint64_t ids[HWCPC_MAX_PRODUCT_IDS];
+	bool any_patch[HWCPC_MAX_PRODUCT_IDS];	/* the id was written with a last byte of xx */
 };
 
 struct hwcpc_db {
 	const struct hwcpc_db_file *files;
 	cJSON *mali;
+	cJSON *adreno;
 	struct hwcpc_db_file user_files[HWCPC_MAX_DB_FILES];
 	size_t nr_user_files;
 	/* The user's files that add to the built-in ones, each under its path. */
@@ -93,11 +100,17 @@ static inline bool hwcpc_db_is_text(const struct hwcpc_db_file *file)
 	return !strncmp(file->name, HWCPC_TEXT_FOLDER, strlen(HWCPC_TEXT_FOLDER));
 }
 
+/* Whether a file's name makes it Adreno's. */
+bool hwcpc_db_is_adreno_file(const char *path);
+
 /* The caller deletes @json. */
 int hwcpc_db_parse(const struct hwcpc_db_file *file, cJSON **json);
 
 /* Whether @json is a whole number from @low to @high. */
 bool hwcpc_db_is_integer(const cJSON *json, int low, int high);
+
+/* Whether @design is in a list like "T720 G71..G76 G720..", or "*". Negative if that is faulty. */
+int hwcpc_db_holds(const struct hwcpc_design *design, const char *list);
 
 /*
  * Sets @value to what @field says of @design, or NULL if it says nothing. A field is a plain
@@ -105,8 +118,19 @@ bool hwcpc_db_is_integer(const cJSON *json, int low, int high);
  */
 int hwcpc_db_pick(const struct hwcpc_design *design, const cJSON *field, const cJSON **value);
 
-/* The product with this GPU_ID register or 16-bit product id, or NULL. */
+/* The Mali with this GPU_ID register or 16-bit product id, or NULL. */
 const struct hwcpc_db_product *hwcpc_db_match_id(const struct hwcpc_db *db, uint64_t gpu_id);
+
+/* The Adreno with this chip id, or NULL. */
+const struct hwcpc_db_product *hwcpc_db_match_chip(const struct hwcpc_db *db, uint64_t chip_id);
+
+/* The entry that stands for this chip's generation, with no BV_ groups if @lite; or NULL. */
+const struct hwcpc_db_product *hwcpc_db_match_generation(const struct hwcpc_db *db,
+							 uint64_t chip_id, bool lite);
+
+/* The product, or else the Adreno generation, of a GPU that a driver described; or NULL. */
+const struct hwcpc_db_product *hwcpc_db_match_gpu(const struct hwcpc_db *db,
+						  const struct hwcpc_gpu_info *gpu);
 
 /* The product with this name or hexadecimal id, or NULL and an error. Sets @name to its name. */
 const struct hwcpc_db_product *hwcpc_db_match_text(const struct hwcpc_db *db, const char *text,

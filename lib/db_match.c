@@ -34,10 +34,24 @@ const struct hwcpc_db_product *hwcpc_db_match_id(const struct hwcpc_db *db, uint
 	/* A user's products come last, and may give a whole register as their id. */
 	for (size_t i = db->nr_products; i--;)
 		for (size_t j = 0; j < db->products[i].product.nr_ids; j++)
-			if (db->products[i].ids[j] == id ||
-			    mali_product_id(db->products[i].ids[j]) == id)
+			if (!db->products[i].product.adreno &&
+			    (db->products[i].ids[j] == id ||
+			     mali_product_id(db->products[i].ids[j]) == id))
 				return &db->products[i];
 	return NULL;
+}
+
+const struct hwcpc_db_product *hwcpc_db_match_gpu(const struct hwcpc_db *db,
+						  const struct hwcpc_gpu_info *gpu)
+{
+	const struct hwcpc_db_product *chip;
+
+	/* The two vendors' ids overlap: 0x06200000 is a Mali-T620, and looks like an a6xx. */
+	if (gpu->driver != HWCPC_DRIVER_KGSL)
+		return hwcpc_db_match_id(db, gpu->gpu_id);
+	chip = hwcpc_db_match_chip(db, gpu->gpu_id);
+	return chip ? chip : hwcpc_db_match_generation(db, gpu->gpu_id,
+						       gpu->flags & HWCPC_GPU_NO_BV);
 }
 
 /* With no 0x it takes four digits, so that "720" is not taken for the T720's id. */
@@ -54,15 +68,25 @@ static const char *name_key(char buffer[HWCPC_MAX_NAME + 1], const char *name)
 {
 	size_t length = 0;
 
-	for (; *name && length < HWCPC_MAX_NAME; name++)
-		if (!strchr(" \t-_", *name))
+	for (; *name && length < HWCPC_MAX_NAME; name++) {
+		/* Drivers say "Adreno (TM) 740". */
+		if (hwcpc_skip_prefix(name, "(tm)") != name)
+			name += strlen("(tm)") - 1;
+		else if (!strchr(" \t-_", *name))
 			buffer[length++] = hwcpc_lower(*name);
+	}
 	buffer[length] = '\0';
-	return hwcpc_skip_prefix(buffer, "arm");
+	return hwcpc_skip_prefix(hwcpc_skip_prefix(buffer, "arm"), "qualcomm");
 }
 
 static const char *without_brand(const char *key)
 {
+	const char *model = hwcpc_skip_prefix(key, "adreno");
+
+	if (model[0] == 'a' && model[1] >= '0' && model[1] <= '9')
+		return model + 1;
+	if (model != key && *model)
+		return model;
 	return hwcpc_skip_prefix(hwcpc_skip_prefix(key, "mali"), "immortalis");
 }
 
@@ -105,8 +129,16 @@ const struct hwcpc_db_product *hwcpc_db_match_text(const struct hwcpc_db *db, co
 	if (!is_id(trimmed))
 		return match_name(db, trimmed, name);
 
+	/* "A612" is an Adreno, though it reads as the id of a Mali. */
+	found = hwcpc_lower(*trimmed) == 'a' ? match_name(db, trimmed, name) : NULL;
+	if (found)
+		return found;
 	id = strtoull(trimmed, NULL, 16);
-	found = hwcpc_db_match_id(db, id);
+	found = hwcpc_db_match_chip(db, id);
+	if (!found)
+		found = hwcpc_db_match_id(db, id);
+	if (!found)
+		found = hwcpc_db_match_generation(db, id, false);
 	if (found)
 		*name = found->product.name;
 	else

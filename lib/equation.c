@@ -5,6 +5,7 @@
  *	sum     = product { ("+" | "-") product }
  *	product = value { ("*" | "/") value }
  *	value   = number | name | "-" value | "(" sum ")" | ("min" | "max") "(" sum "," sum ... ")"
+ *		| "both" "(" name ")"
  */
 #include <errno.h>
 #include <math.h>
@@ -176,39 +177,87 @@ static int parse_reference(struct parser *parser, const char *text)
 	return parse_counter(parser->output, parser, name->counter, NULL);
 }
 
-static const char *const constants[] = {
-	[HWCPC_CONSTANT_CORES] = "MALI_CONFIG_SHADER_CORE_COUNT",
-	[HWCPC_CONSTANT_L2_SLICES] = "MALI_CONFIG_L2_CACHE_COUNT",
-	[HWCPC_CONSTANT_BUS_BYTES] = "MALI_CONFIG_EXT_BUS_BYTE_SIZE",
-	[HWCPC_CONSTANT_SECONDS] = "MALI_CONFIG_TIME_SPAN",
+/* Either spelling works on any GPU. */
+static const struct {
+	const char *plain;
+	const char *arm;
+} constants[] = {
+	[HWCPC_CONSTANT_CORES] = { "GPU_CORES", "MALI_CONFIG_SHADER_CORE_COUNT" },
+	[HWCPC_CONSTANT_L2_SLICES] = { "GPU_L2_SLICES", "MALI_CONFIG_L2_CACHE_COUNT" },
+	[HWCPC_CONSTANT_BUS_BYTES] = { "GPU_BUS_BYTES", "MALI_CONFIG_EXT_BUS_BYTE_SIZE" },
+	[HWCPC_CONSTANT_SECONDS] = { "TIME_SPAN", "MALI_CONFIG_TIME_SPAN" },
+	[HWCPC_CONSTANT_MAX_HZ] = { "GPU_MAX_HZ", "GPU_MAX_HZ" },
+	[HWCPC_CONSTANT_VARIES] = { "VARIES_BY_GENERATION", "VARIES_BY_GENERATION" },
 };
 
-const char *hwcpc_constant_name(enum hwcpc_constant constant)
+const char *hwcpc_constant_name(const struct hwcpc_view *view, enum hwcpc_constant constant)
 {
-	return constants[constant];
+	return view->product->adreno ? constants[constant].plain : constants[constant].arm;
+}
+
+/* Copies the name that comes next, and returns its length. */
+static int peek_name(struct parser *parser, char text[HWCPC_MAX_NAME + 1])
+{
+	int length = 0;
+
+	peek(parser);
+	for (const char *at = parser->at; is_letter(*at) || is_digit(*at) || *at == '.'; at++) {
+		if (length == HWCPC_MAX_NAME)
+			return refuse(parser, ENAMETOOLONG, "the name is too long");
+		text[length++] = *at;
+	}
+	text[length] = '\0';
+	return length;
+}
+
+/* A counter plus its twin of the binning pipe, on a GPU that has one. */
+static int parse_both(struct parser *parser)
+{
+	char twin[sizeof(HWCPC_TWIN_PREFIX) + HWCPC_MAX_NAME] = HWCPC_TWIN_PREFIX;
+	char *text = twin + strlen(HWCPC_TWIN_PREFIX);
+	int length = peek_name(parser, text), err;
+	const struct hwcpc_name *name;
+
+	if (length <= 0)
+		return length ? length : refuse(parser, EINVAL, "expected a name");
+	err = parse_reference(parser, text);
+	if (err)
+		return err;
+	name = hwcpc_view_look_up(parser->output->view, text);
+	if (name)
+		snprintf(text, HWCPC_MAX_NAME + 1, "%s", name->text);
+	name = hwcpc_view_look_up(parser->output->view, twin);
+	if (name && hwcpc_view_slots(parser->output->view, name->counter->id.block)) {
+		err = parse_reference(parser, twin);
+		if (!err)
+			err = emit(parser, (struct hwcpc_term) { .op = HWCPC_OP_ADD });
+	}
+	parser->at += length;
+	return err ? err : expect(parser, ')');
 }
 
 static int parse_name(struct parser *parser)
 {
 	char text[HWCPC_MAX_NAME + 1], folded[HWCPC_MAX_NAME + 1];
-	const char *end = parser->at;
-	size_t length = 0;
-	int err;
+	int length = peek_name(parser, text), err;
+	const char *end;
 
-	while (is_letter(*end) || is_digit(*end) || *end == '.') {
-		if (length == HWCPC_MAX_NAME)
-			return refuse(parser, ENAMETOOLONG, "the name is too long");
-		text[length++] = *end++;
-	}
-	text[length] = '\0';
+	if (length < 0)
+		return length;
+	end = parser->at + length;
 	hwcpc_fold(folded, text);
 
+	if (!strcmp(folded, "both") && end[strspn(end, " ")] == '(') {
+		parser->at = strchr(end, '(') + 1;
+		return parse_both(parser);
+	}
 	if (!strcmp(folded, "min") || !strcmp(folded, "max")) {
 		parser->at = end;
 		return parse_arguments(parser, folded[1] == 'i' ? HWCPC_OP_MIN : HWCPC_OP_MAX);
 	}
 	for (size_t i = 0; i < sizeof(constants) / sizeof(*constants); i++) {
-		if (hwcpc_same_letters(text, constants[i])) {
+		if (hwcpc_same_letters(text, constants[i].plain) ||
+		    hwcpc_same_letters(text, constants[i].arm)) {
 			parser->at = end;
 			return emit(parser, (struct hwcpc_term) { HWCPC_OP_CONSTANT, .constant = i });
 		}

@@ -22,6 +22,8 @@ enum hwcpc_constant {
 	HWCPC_CONSTANT_L2_SLICES,
 	HWCPC_CONSTANT_BUS_BYTES,
 	HWCPC_CONSTANT_SECONDS,
+	HWCPC_CONSTANT_MAX_HZ,
+	HWCPC_CONSTANT_VARIES,	/* stands for an equation that differs between Adrenos */
 };
 
 /* One step of an equation in postfix order. An operator takes the two values before it. */
@@ -64,7 +66,7 @@ int hwcpc_equation_resolve(const struct hwcpc_view *view, const struct hwcpc_cou
 int hwcpc_metric_resolve(const struct hwcpc_view *view, const struct hwcpc_metric *metric,
 			 struct hwcpc_term terms[HWCPC_MAX_TERMS]);
 
-/* As equations spell it. */
-const char *hwcpc_constant_name(enum hwcpc_constant constant);
+/* As the equations of this view's vendor spell it. */
+const char *hwcpc_constant_name(const struct hwcpc_view *view, enum hwcpc_constant constant);
 
 #endif

@@ -7,6 +7,7 @@
 #include "equation.h"
 
 struct printer {
+	const struct hwcpc_view *view;
 	const struct hwcpc_term *terms;
 	char *text;
 	size_t size;
@@ -82,7 +83,7 @@ static void put_value(struct printer *printer, int last, int context)
 	if (term->op == HWCPC_OP_LITERAL) {
 		put_literal(printer, term->literal);
 	} else if (term->op == HWCPC_OP_CONSTANT) {
-		put(printer, hwcpc_constant_name(term->constant));
+		put(printer, hwcpc_constant_name(printer->view, term->constant));
 	} else if (term->op == HWCPC_OP_NATIVE) {
 		put(printer, term->native->machine_name);
 	} else if (!precedence) {
@@ -102,7 +103,7 @@ int hwcpc_view_formula(const struct hwcpc_view *view, const struct hwcpc_counter
 		       char *text, size_t size)
 {
 	struct hwcpc_term terms[HWCPC_MAX_TERMS];
-	struct printer printer = { terms, text, size, 0 };
+	struct printer printer = { view, terms, text, size, 0 };
 	int nr_terms = hwcpc_equation_resolve(view, counter, terms);
 
 	if (nr_terms < 0)

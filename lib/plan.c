@@ -19,6 +19,7 @@
 struct compiler {
 	struct hwcpc_plan *plan;
 	const struct hwcpc_gpu_info *gpu;
+	struct hwcpc_facts facts;
 	const struct hwcpc_layout_record *layout;
 	unsigned int chunk_slots;
 	struct hwcpc_graph graph;
@@ -86,7 +87,7 @@ static int slot_column(struct compiler *c, const struct hwcpc_counter *native, i
 static uint32_t constant_node(struct compiler *c, enum hwcpc_constant constant, int core)
 {
 	struct hwcpc_graph *graph = &c->graph;
-	double value;
+	double value = 0;
 
 	if (constant == HWCPC_CONSTANT_SECONDS) {
 		uint32_t ns = hwcpc_graph_input(graph, DURATION_COLUMN);
@@ -94,11 +95,13 @@ static uint32_t constant_node(struct compiler *c, enum hwcpc_constant constant, 
 		return hwcpc_graph_apply(graph, HWCPC_OP_DIV, ns, hwcpc_graph_literal(graph, 1e9));
 	}
 	if (constant == HWCPC_CONSTANT_CORES)
-		value = core == ALL_CORES ? __builtin_popcountll(c->gpu->core_mask) : 1;
+		value = core == ALL_CORES ? c->facts.cores : 1;
 	else if (constant == HWCPC_CONSTANT_L2_SLICES)
-		value = c->gpu->l2_slices;
-	else
-		value = c->gpu->bus_bits / 8.0;
+		value = c->facts.l2_slices;
+	else if (constant == HWCPC_CONSTANT_BUS_BYTES)
+		value = c->facts.bus_bits / 8.0;
+	else if (constant == HWCPC_CONSTANT_MAX_HZ)
+		value = 1e3 * c->gpu->max_khz;
 	/* A driver that does not tell gives 0. */
 	return hwcpc_graph_literal(graph, value ? value : NAN);
 }
@@ -257,6 +260,9 @@ static int compile(struct compiler *c, const struct hwcpc_selection *selection, 
 
 	while (hwcpc_selection_entry(selection, nr_entries))
 		nr_entries++;
+	c->facts.size = sizeof(c->facts);
+	if (!ret)
+		ret = hwcpc_view_facts(hwcpc_selection_view(selection), c->gpu, &c->facts);
 	if (!ret)
 		ret = make_room(c, nr_entries, 1 + __builtin_popcountll(cores));
 	for (size_t i = 0; i < nr_entries && !ret; i++) {

@@ -2,6 +2,8 @@
 /* The names of the drivers' properties, by the drivers' own numbers. */
 #include <hwcpc.h>
 
+#include "source/base.h"
+
 static const char *const kbase_names[] = {
 	[1] = "product_id", [2] = "version_status", [3] = "minor_revision", [4] = "major_revision",
 	[6] = "gpu_freq_khz_max", [8] = "log2_program_counter_size", [9] = "texture_features_0",
@@ -35,9 +37,30 @@ static const char *const kbase_names[] = {
 	[85] = "raw_gpu_features",
 };
 
+/* The fields of KGSL's device information, in their order. */
+static const char *const kgsl_names[] = {
+	"device_id", "chip_id", "mmu_enabled", "gmem_base", "gmem_size",
+};
+
+static const char *const panfrost_names[] = {
+	"gpu_prod_id", "gpu_revision", "shader_present", "tiler_present", "l2_present",
+	"stack_present", "as_present", "js_present", "l2_features", "core_features",
+	"tiler_features", "mem_features", "mmu_features", "thread_features", "max_threads",
+	"thread_max_workgroup_size", "thread_max_barrier_size", "coherency_features",
+	"texture_features_0", "texture_features_1", "texture_features_2", "texture_features_3",
+	"js_features_0", "js_features_1", "js_features_2", "js_features_3", "js_features_4",
+	"js_features_5", "js_features_6", "js_features_7", "js_features_8", "js_features_9",
+	"js_features_10", "js_features_11", "js_features_12", "js_features_13", "js_features_14",
+	"js_features_15", "nr_core_groups", "thread_tls_alloc", "afbc_features",
+};
+
 const char *hwcpc_property_name(uint32_t driver, uint32_t id)
 {
-	if (driver == HWCPC_DRIVER_KBASE && id < sizeof(kbase_names) / sizeof(*kbase_names))
+	if (driver == HWCPC_DRIVER_KBASE && id < ARRAY_SIZE(kbase_names))
 		return kbase_names[id];
+	if (driver == HWCPC_DRIVER_KGSL && id < ARRAY_SIZE(kgsl_names))
+		return kgsl_names[id];
+	if (driver == HWCPC_DRIVER_PANFROST && id < ARRAY_SIZE(panfrost_names))
+		return panfrost_names[id];
 	return NULL;
 }

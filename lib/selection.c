@@ -26,9 +26,10 @@ struct hwcpc_selection {
 
 int hwcpc_selection_open(struct hwcpc_selection **result, const struct hwcpc_view *view)
 {
+	size_t capacity = view->nr_names + (view->product->adreno ? HWCPC_MAX_COUNTERS : 0);
 	struct hwcpc_selection *selection;
 
-	selection = calloc(1, sizeof(*selection) + (view->nr_names + HWCPC_MAX_METRICS) *
+	selection = calloc(1, sizeof(*selection) + (capacity + HWCPC_MAX_METRICS) *
 						   sizeof(*selection->entries));
 	if (selection)
 		selection->places = calloc(view->nr_names + 1, sizeof(*selection->places));
@@ -90,15 +91,41 @@ const struct hwcpc_counter *hwcpc_selection_counter(const struct hwcpc_selection
 	return index < selection->nr_entries ? selection->entries[index].counter : NULL;
 }
 
-static void add_name(struct hwcpc_selection *selection, const struct hwcpc_name *name)
+static void append(struct hwcpc_selection *selection, const struct hwcpc_name *name)
 {
-	size_t *place = &selection->places[name - selection->view->names];
+	selection->entries[selection->nr_entries++] = (struct hwcpc_selected) {
+		name->text, name->counter, NULL, name->kind == HWCPC_NAME_POSITION
+	};
+}
 
-	if (*place)
-		return;
-	selection->entries[selection->nr_entries++] =
-		(struct hwcpc_selected) { name->text, name->counter, NULL };
-	*place = selection->nr_entries;
+static int add_position(struct hwcpc_selection *selection, const struct hwcpc_name *name)
+{
+	size_t nr_positions = 0;
+
+	for (size_t i = 0; i < selection->nr_entries; i++) {
+		if (selection->entries[i].counter == name->counter)
+			return 0;
+		nr_positions += selection->entries[i].is_position;
+	}
+	if (nr_positions == HWCPC_MAX_COUNTERS)
+		return hwcpc_fail(E2BIG, "there are more than %d positions", HWCPC_MAX_COUNTERS);
+	append(selection, name);
+	return 0;
+}
+
+/* Only an Adreno's position can fail. */
+static int add_name(struct hwcpc_selection *selection, const struct hwcpc_name *name)
+{
+	size_t *place;
+
+	if (name->kind == HWCPC_NAME_POSITION)
+		return add_position(selection, name);
+	place = &selection->places[name - selection->view->names];
+	if (!*place) {
+		append(selection, name);
+		*place = selection->nr_entries;
+	}
+	return 0;
 }
 
 static void cut(struct hwcpc_selection *selection, size_t nr_entries)
@@ -145,7 +172,7 @@ static void add_metric(struct hwcpc_selection *selection, const struct hwcpc_met
 {
 	if (!has_metric(selection, metric))
 		selection->entries[selection->nr_entries++] = (struct hwcpc_selected) {
-			metric->counter.machine_name, &metric->counter, metric
+			metric->counter.machine_name, &metric->counter, metric, false
 		};
 }
 
@@ -224,9 +251,9 @@ static int add_preset(struct hwcpc_selection *selection, const cJSON *preset)
 		if (!cJSON_IsString(text))
 			return hwcpc_fail(EINVAL, "the preset %s must list names", preset->string);
 		name = hwcpc_view_look_up(view, text->valuestring);
-		if (name)
-			add_name(selection, name);
-		else
+		if (name && add_name(selection, name))
+			return -E2BIG;
+		if (!name)
 			note_lacking(selection, text->valuestring);
 		has_any |= !!name;
 	}
@@ -251,10 +278,7 @@ static int add_item(struct hwcpc_selection *selection, const char *item)
 	if (preset && !hwcpc_view_look_up(selection->view, item))
 		return add_preset(selection, preset);
 	name = hwcpc_view_find_name(selection->view, item);
-	if (!name)
-		return hwcpc_negative(errno);
-	add_name(selection, name);
-	return 0;
+	return name ? add_name(selection, name) : hwcpc_negative(errno);
 }
 
 size_t hwcpc_item_length(const char *list)
@@ -329,13 +353,48 @@ static int is_recorded(const struct hwcpc_view *view, const struct hwcpc_counter
 	return nr_terms < 0 ? nr_terms : 1;
 }
 
+static bool has_native(const struct hwcpc_selection *selection, struct hwcpc_counter_id id)
+{
+	for (size_t i = 0; i < selection->nr_entries; i++) {
+		const struct hwcpc_counter *counter = selection->entries[i].counter;
+
+		if (!counter->equation && counter->id.block == id.block &&
+		    counter->id.countable == id.countable)
+			return true;
+	}
+	return false;
+}
+
+/* Adds, by their positions, an Adreno's recorded countables that have no names. */
+static int add_nameless(struct hwcpc_selection *selection, const struct hwcpc_reader *reader)
+{
+	const struct hwcpc_layout_record *layout = hwcpc_reader_layout(reader, HWCPC_LAYOUT_GPU);
+	const struct hwcpc_layout_block *blocks = hwcpc_layout_blocks(layout);
+	const uint32_t *countable = (const uint32_t *)(blocks + layout->nr_blocks);
+	int err = 0;
+
+	for (uint32_t i = 0; i < layout->nr_blocks; i++) {
+		for (uint32_t j = 0; !err && j < blocks[i].nr_countables; j++) {
+			struct hwcpc_counter_id id = { blocks[i].block, *countable++ };
+			const struct hwcpc_name *name;
+
+			if (!hwcpc_block_name(id.block) || has_native(selection, id))
+				continue;
+			name = hwcpc_view_position(selection->view, id);
+			err = name ? add_position(selection, name) : -ENOMEM;
+		}
+	}
+	return err;
+}
+
 int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,
 				 const struct hwcpc_reader *reader)
 {
 	const char *note = hwcpc_reader_note(reader, HWCPC_NOTE_SELECTION);
 	const struct hwcpc_view *view = selection->view;
 	size_t before = selection->nr_entries;
-	bool has_native = false;
+	bool has_named = false;
+	int err;
 
 	/* The note of another database may name what this one lacks. The counts are still good. */
 	if (note && !hwcpc_selection_add(selection, note))
@@ -346,7 +405,7 @@ int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,
 		int recorded;
 
 		/* A stream of nothing but unnamed slots shows them by position. */
-		if (i == view->nr_listed && has_native && view->design)
+		if (i == view->nr_listed && has_named && view->design)
 			break;
 		if (i >= view->ends[HWCPC_PART_CATALOG] && i < view->ends[HWCPC_PART_RETIRED])
 			continue;
@@ -357,10 +416,13 @@ int hwcpc_selection_add_recorded(struct hwcpc_selection *selection,
 		}
 		if (recorded) {
 			add_name(selection, hwcpc_view_find_name(view, counter->machine_name));
-			has_native |= !counter->equation;
+			has_named |= !counter->equation;
 		}
 	}
-	return 0;
+	err = view->product->adreno ? add_nameless(selection, reader) : 0;
+	if (err)
+		cut(selection, before);
+	return err;
 }
 
 /* Returns the new number of @ids. */

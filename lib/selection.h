@@ -15,6 +15,7 @@ struct hwcpc_selected {
 	const char *name;	/* the one asked for, in the view's spelling */
 	const struct hwcpc_counter *counter;
 	const struct hwcpc_metric *metric;	/* if it is one; it lives with the selection */
+	bool is_position;			/* of an Adreno */
 };
 
 /* A list's first item ends at a comma or a line end, but not within an equation's brackets. */

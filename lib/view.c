@@ -31,6 +31,8 @@ const char *hwcpc_block_name(uint32_t block)
 		[HWCPC_BLOCK_NEURAL] = "neural",
 	};
 
+	if (block >= HWCPC_BLOCK_ADRENO)
+		return hwcpc_adreno_group_name(block - HWCPC_BLOCK_ADRENO);
 	return block < sizeof(names) / sizeof(*names) ? names[block] : NULL;
 }
 
@@ -56,10 +58,24 @@ static bool keep(struct hwcpc_view *view, const char **string)
 	return true;
 }
 
+/* The same, but with no new copy of what @kept, which may be NULL, already says. */
+static bool share(struct hwcpc_view *view, const char **string, const char *kept)
+{
+	if (!*string || !kept || strcmp(*string, kept) != 0)
+		return keep(view, string);
+	*string = kept;
+	return true;
+}
+
 int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *counter)
 {
+	static const struct hwcpc_counter none;
 	struct hwcpc_counter copy = *counter;
+	const struct hwcpc_counter *last;
 
+	if (view->nr_counters == HWCPC_MAX_VIEW_COUNTERS && !view->ends[HWCPC_PART_RETIRED])
+		return hwcpc_fail(E2BIG, "%s has more than %d counters", view->product->name,
+				  HWCPC_MAX_VIEW_COUNTERS);
 	if (view->nr_counters == view->capacity) {
 		size_t capacity = view->capacity ? view->capacity * 2 : 1024;
 		void *counters = realloc(view->counters, capacity * sizeof(copy));
@@ -69,38 +85,54 @@ int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *count
 		view->counters = counters;
 		view->capacity = capacity;
 	}
-	if (!keep(view, &copy.machine_name) || !keep(view, &copy.human_name) ||
-	    !keep(view, &copy.source_name) || !keep(view, &copy.section) ||
-	    !keep(view, &copy.group) || !keep(view, &copy.group_human_name) ||
-	    !keep(view, &copy.unit) || !keep(view, &copy.equation))
+	last = view->nr_counters ? &view->counters[view->nr_counters - 1] : &none;
+	if (!keep(view, &copy.machine_name) || !share(view, &copy.human_name, copy.machine_name) ||
+	    !share(view, &copy.source_name, copy.machine_name) ||
+	    !share(view, &copy.group_human_name, copy.human_name) ||
+	    !share(view, &copy.section, last->section) || !share(view, &copy.group, last->group) ||
+	    !share(view, &copy.unit, last->unit) || !keep(view, &copy.equation) ||
+	    !keep(view, &copy.confidence))
 		return hwcpc_fail(ENOMEM, "out of memory");
 	view->counters[view->nr_counters++] = copy;
 	return 0;
 }
 
-/* Appends a counter for each slot of each block, named by its position. */
-static int append_slots(struct hwcpc_view *view, unsigned int slots)
+struct hwcpc_counter hwcpc_position_counter(const char *name, struct hwcpc_counter_id id)
 {
-	char name[32];
-	struct hwcpc_counter counter = {
+	return (struct hwcpc_counter) {
 		.machine_name = name,
 		.human_name = name,
 		.source_name = name,
 		.section = "Raw Slots",
+		.group = hwcpc_block_name(id.block),
 		.group_human_name = name,
 		.unit = "counts",
 		.stable_id = -1,
 		.visibility = HWCPC_ADVANCED_SYSTEM,
+		.id = id,
 		.scale = 1,
 	};
+}
+
+/* Appends a counter for each slot of each of a Mali's blocks, named by its position. */
+static int append_slots(struct hwcpc_view *view, unsigned int slots)
+{
+	char name[32];
 
 	for (uint32_t block = 0; hwcpc_block_name(block); block++) {
-		counter.group = hwcpc_block_name(block);
+		struct hwcpc_counter counter =
+			hwcpc_position_counter(name, (struct hwcpc_counter_id) { block, 0 });
+		char *number = stpcpy(stpcpy(name, counter.group), ".");
+
 		for (uint32_t slot = HWCPC_MALI_HEADER_SLOTS; slot < slots; slot++) {
+			char *end = number + 1 + (slot >= 10) + (slot >= 100);
 			int err;
 
-			counter.id = (struct hwcpc_counter_id) { block, slot };
-			snprintf(name, sizeof(name), "%s.%u", counter.group, slot);
+			/* snprintf() here would take a quarter of the time to open a view. */
+			*end = '\0';
+			for (uint32_t rest = slot; rest; rest /= 10)
+				*--end = (char)('0' + rest % 10);
+			counter.id.countable = slot;
 			err = hwcpc_view_append(view, &counter);
 			if (err)
 				return err;
@@ -115,19 +147,24 @@ static int append_slots(struct hwcpc_view *view, unsigned int slots)
 static void name_unknown(struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu)
 {
 	struct hwcpc_db_product *unknown = &view->unknown;
+	bool adreno = gpu->driver == HWCPC_DRIVER_KGSL;
 
-	snprintf(view->unknown_name, sizeof(view->unknown_name), "0x%llx",
-		 (unsigned long long)gpu->gpu_id);
+	if (view->entry && *gpu->model)
+		memcpy(view->unknown_name, gpu->model, sizeof(view->unknown_name) - 1);
+	else
+		snprintf(view->unknown_name, sizeof(view->unknown_name), "0x%0*llx", adreno ? 8 : 1,
+			 (unsigned long long)gpu->gpu_id);
 	unknown->names[0] = view->unknown_name;
 	unknown->ids[0] = gpu->gpu_id;
 	unknown->product = (struct hwcpc_product) {
 		.name = view->unknown_name,
 		.names = unknown->names,
-		.architecture = "unknown",
+		.architecture = view->entry ? view->entry->product.architecture : "unknown",
 		.ids = unknown->ids,
 		.nr_ids = 1,
-		.block_slots = gpu->block_slots ? gpu->block_slots : DEFAULT_BLOCK_SLOTS,
+		.block_slots = gpu->block_slots || adreno ? gpu->block_slots : DEFAULT_BLOCK_SLOTS,
 		.csf = gpu->flags & HWCPC_GPU_CSF,
+		.adreno = adreno,
 	};
 	view->product = &unknown->product;
 	view->display_name = view->unknown_name;
@@ -172,7 +209,8 @@ static int fill(struct hwcpc_view *view, const struct hwcpc_db_product *entry,
 	unsigned int slots;
 	int err;
 
-	if (entry)
+	/* An entry with no ids is the generation of an Adreno that is not listed itself. */
+	if (entry && (!gpu || entry->product.nr_ids))
 		view->product = &entry->product;
 	else
 		name_unknown(view, gpu);
@@ -186,7 +224,7 @@ static int fill(struct hwcpc_view *view, const struct hwcpc_db_product *entry,
 			view->nr_listed = view->ends[HWCPC_PART_CATALOG];
 	}
 	slots = gpu && gpu->block_slots ? gpu->block_slots : view->product->block_slots;
-	err = append_slots(view, slots);
+	err = view->product->adreno ? 0 : append_slots(view, slots);
 	if (!err)
 		err = hwcpc_view_index(view);
 	if (!err && view->db->nr_user_files)
@@ -228,7 +266,7 @@ int hwcpc_view_open(struct hwcpc_view **view, struct hwcpc_db *db, const char *n
 int hwcpc_view_open_gpu(struct hwcpc_view **view, struct hwcpc_db *db,
 			const struct hwcpc_gpu_info *gpu)
 {
-	const struct hwcpc_db_product *entry = hwcpc_db_match_id(db, gpu->gpu_id);
+	const struct hwcpc_db_product *entry = hwcpc_db_match_gpu(db, gpu);
 
 	if (gpu->block_slots > HWCPC_MAX_BLOCK_SLOTS)
 		return hwcpc_fail(E2BIG, "the GPU has %u slots in a block; the limit is %d",
@@ -239,14 +277,17 @@ int hwcpc_view_open_gpu(struct hwcpc_view **view, struct hwcpc_db *db,
 
 int hwcpc_view_check_gpu(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu)
 {
-	const struct hwcpc_db_product *entry = hwcpc_db_match_id(view->db, gpu->gpu_id);
+	const struct hwcpc_db_product *entry = hwcpc_db_match_gpu(view->db, gpu);
 
 	if (!view->design)
 		return 0;
+	if (hwcpc_view_is_common(view))
+		return hwcpc_fail(EINVAL, "the counters common to all Adrenos have other numbers on each: select the same names in the view of the GPU itself");
 	if (!entry || entry->file != view->entry->file ||
 	    entry->design.position != view->design->position)
 		return hwcpc_fail(EINVAL, "the counters are the %s's, but the GPU is %s%s",
-				  view->display_name, entry ? "a " : "not in the database",
+				  view->display_name, !entry ? "not in the database" :
+				  entry->product.adreno ? "an " : "a ",
 				  entry ? entry->product.name : "");
 	if (gpu->counter_set)
 		return hwcpc_fail(EINVAL, "the GPU counts set %u, whose slots have no names",
@@ -264,6 +305,10 @@ void hwcpc_view_close(struct hwcpc_view *view)
 		view->strings = chunk->previous;
 		free(chunk);
 	}
+	for (size_t i = 0; view->spelled && i < view->nr_counters; i++)
+		free(view->spelled[i]);
+	free((void *)view->spelled);
+	hwcpc_view_free_positions(view);
 	cJSON_Delete(view->prose);
 	free((void *)view->hardware);
 	free(view->buckets);

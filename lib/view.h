@@ -3,14 +3,19 @@
 #define HWCPC_VIEW_H
 
 #include "db.h"
+#include "source/adreno.h"
 
 #define HWCPC_MAX_VIEW_COUNTERS 8192
+
+/* Of the groups and countables of an Adreno's binning pipe. */
+#define HWCPC_TWIN_PREFIX "BV_"
 
 /* Kinds of name, in the order in which look-ups and globs prefer them. */
 enum hwcpc_name_kind {
 	HWCPC_NAME_MACHINE,
 	HWCPC_NAME_SOURCE,
 	HWCPC_NAME_UNLISTED,
+	HWCPC_NAME_POSITION,	/* an Adreno's, which is not among the view's names */
 };
 
 struct hwcpc_name {
@@ -49,10 +54,16 @@ struct hwcpc_view {
 	struct hwcpc_strings *strings;
 	/* The prose for this GPU, by kind and name. NULL until some is asked for. */
 	cJSON *prose;
+	/* For each counter, a description made from its name. NULL until one is asked for. */
+	char **spelled;
+
+	/* Adreno: the positions that were asked for, and the slots of each group. */
+	struct hwcpc_position *positions;
+	uint32_t slots[HWCPC_ADRENO_GROUPS];
 
 	/* Stands in for a product that the database lacks. */
 	struct hwcpc_db_product unknown;
-	char unknown_name[sizeof("0x0123456789abcdef")];
+	char unknown_name[sizeof(((struct hwcpc_gpu_info *)0)->model)];
 };
 
 /* Refuses a GPU on which the view's names would stand for other events. */
@@ -63,6 +74,30 @@ int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *count
 
 /* Appends the counters that the database gives the view's design. */
 int hwcpc_view_load(struct hwcpc_view *view);
+
+/* Whether this is the view of what all Adrenos have in common. */
+static inline bool hwcpc_view_is_common(const struct hwcpc_view *view)
+{
+	return view->product->adreno && view->design && !view->design->generation;
+}
+
+/* Reads the slots of an Adreno's groups. */
+int hwcpc_view_load_slots(struct hwcpc_view *view);
+
+/* Appends the countables of an Adreno's group and of its twin, with @counter's other fields. */
+int hwcpc_view_load_table(struct hwcpc_view *view, struct hwcpc_counter counter,
+			  const char *group, const cJSON *rows);
+
+/* A counter whose only name is its position, @name. */
+struct hwcpc_counter hwcpc_position_counter(const char *name, struct hwcpc_counter_id id);
+
+/* Whether @text is a position on an Adreno, as "SP.0". */
+bool hwcpc_adreno_parse_position(struct hwcpc_counter_id *id, const char *text);
+
+/* The name of a position in one of an Adreno's groups. NULL, and an error, if out of memory. */
+const struct hwcpc_name *hwcpc_view_position(const struct hwcpc_view *view,
+					     struct hwcpc_counter_id id);
+void hwcpc_view_free_positions(struct hwcpc_view *view);
 
 /* Whether one of the database's additions speaks of this view, which has a design. */
 bool hwcpc_view_takes(const struct hwcpc_view *view, const cJSON *addition);

@@ -44,6 +44,20 @@ static uint32_t count_engines(const struct hwcpc_db_product *entry,
 	return number_or(cJSON_GetArrayItem(variants, variant), usual);
 }
 
+/* KGSL tells neither. The view may be a generation's, or that of another chip of the design. */
+static void add_adreno_facts(struct hwcpc_facts *facts, const struct hwcpc_view *view,
+			     const struct hwcpc_gpu_info *gpu)
+{
+	const struct hwcpc_db_product *entry = gpu->driver ? hwcpc_db_match_gpu(view->db, gpu) :
+							     view->entry;
+
+	if (!entry)
+		return;
+	facts->cores = number_or(hwcpc_member(entry->json, "cores"), 0);
+	facts->bus_bits = number_or(hwcpc_member(entry->json, "bus_bits"),
+				    design_fact(&entry->design, "bus_bits"));
+}
+
 int hwcpc_view_facts(const struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu,
 		     struct hwcpc_facts *result)
 {
@@ -60,7 +74,9 @@ int hwcpc_view_facts(const struct hwcpc_view *view, const struct hwcpc_gpu_info 
 
 	if (result->size < sizeof(result->size))
 		return hwcpc_fail(EINVAL, "the facts must begin with their size");
-	if (view->entry) {
+	if (view->entry && view->product->adreno) {
+		add_adreno_facts(&facts, view, info);
+	} else if (view->entry) {
 		facts.engines = count_engines(view->entry, info);
 		facts.tile_size = design_fact(&view->entry->design, "tile_size");
 		facts.warp_width = design_fact(&view->entry->design, "warp_width");

@@ -11,6 +11,8 @@ static int by_slot(const void *a, const void *b)
 {
 	const struct hwcpc_counter *left = *(void *const *)a, *right = *(void *const *)b;
 
+	if (left->id.block != right->id.block)
+		return left->id.block < right->id.block ? -1 : 1;
 	if (left->id.countable != right->id.countable)
 		return left->id.countable < right->id.countable ? -1 : 1;
 	return (left > right) - (left < right);
@@ -36,6 +38,17 @@ static size_t order_block(struct hwcpc_view *view, uint32_t block, size_t end)
 	return end;
 }
 
+/* An Adreno has too many groups to search the counters for each. */
+static void order_groups(struct hwcpc_view *view)
+{
+	size_t end = 0;
+
+	for (size_t i = 0; i < view->nr_listed; i++)
+		if (!view->counters[i].equation)
+			view->hardware[end++] = &view->counters[i];
+	qsort((void *)view->hardware, end, sizeof(void *), by_slot);
+}
+
 int hwcpc_view_order(struct hwcpc_view *view)
 {
 	const struct hwcpc_design *design = view->design;
@@ -47,6 +60,10 @@ int hwcpc_view_order(struct hwcpc_view *view)
 	view->hardware = (void *)calloc(view->nr_listed + 1, sizeof(void *));
 	if (!view->hardware)
 		return hwcpc_fail(ENOMEM, "out of memory");
+	if (view->product->adreno) {
+		order_groups(view);
+		return 0;
+	}
 	cJSON_ArrayForEach(name, blocks)
 		for (uint32_t block = 0; hwcpc_block_name(block); block++)
 			if (is_named(name, hwcpc_block_name(block)))

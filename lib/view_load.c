@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "equation.h"
 #include "error.h"
 #include "suggest.h"
 #include "view.h"
@@ -19,6 +20,7 @@ struct loader {
 struct draft {
 	struct hwcpc_counter counter;
 	const char *slot;
+	const char *block;	/* of a table of countables */
 	const char *trend;
 	const char *visibility;
 };
@@ -32,6 +34,8 @@ static const struct {
 	{ "label", offsetof(struct draft, counter.group_human_name) },
 	{ "source", offsetof(struct draft, counter.source_name) },
 	{ "slot", offsetof(struct draft, slot) },
+	{ "block", offsetof(struct draft, block) },
+	{ "confidence", offsetof(struct draft, counter.confidence) },
 	{ "equation", offsetof(struct draft, counter.equation) },
 	{ "unit", offsetof(struct draft, counter.unit) },
 	{ "trend", offsetof(struct draft, trend) },
@@ -84,8 +88,15 @@ static int find_word(const char *const *words, const char *word, const char *wha
 	return hwcpc_fail(EINVAL, "'%s' is not a %s", word, what);
 }
 
-static int parse_slot(struct hwcpc_counter_id *id, const char *text, unsigned int slots)
+static int parse_slot(struct hwcpc_counter_id *id, const char *text,
+		      const struct hwcpc_product *product)
 {
+	unsigned int slots = product->block_slots;
+
+	if (product->adreno && hwcpc_adreno_parse_position(id, text))
+		return 0;
+	if (product->adreno)
+		return hwcpc_fail(EINVAL, "'%s' is not a group and a selector, as SP.0", text);
 	for (uint32_t block = 0; hwcpc_block_name(block); block++) {
 		const char *dot = hwcpc_skip_prefix(text, hwcpc_block_name(block));
 		unsigned long slot;
@@ -129,11 +140,25 @@ static void replace_namesake(struct hwcpc_view *view)
 	view->nr_counters--;
 }
 
+static int settle_words(struct draft *draft)
+{
+	int trend = find_word(trends, draft->trend, "trend"), visibility;
+
+	if (trend < 0)
+		return trend;
+	visibility = find_word(visibilities, draft->visibility, "visibility");
+	if (visibility < 0)
+		return visibility;
+	draft->counter.trend = trend - 1;
+	draft->counter.visibility = visibility;
+	return 0;
+}
+
 static int add_counter(const struct loader *loader, struct draft *draft)
 {
 	const struct hwcpc_product *product = loader->view->product;
 	struct hwcpc_counter *counter = &draft->counter;
-	int trend, visibility, err;
+	int err;
 
 	if (!draft->slot && !counter->equation) {
 		if (loader->part == HWCPC_PART_PORTABLE && counter->machine_name)
@@ -149,24 +174,15 @@ static int add_counter(const struct loader *loader, struct draft *draft)
 
 	if (strlen(counter->machine_name) > HWCPC_MAX_NAME)
 		return hwcpc_fail(ENAMETOOLONG, "its name is longer than %d bytes", HWCPC_MAX_NAME);
-	if (loader->view->nr_counters == HWCPC_MAX_VIEW_COUNTERS)
-		return hwcpc_fail(E2BIG, "%s has more than %d counters", product->name,
-				  HWCPC_MAX_VIEW_COUNTERS);
-
-	trend = find_word(trends, draft->trend, "trend");
-	if (trend < 0)
-		return trend;
-	visibility = find_word(visibilities, draft->visibility, "visibility");
-	if (visibility < 0)
-		return visibility;
-	counter->trend = trend - 1;
-	counter->visibility = visibility;
+	err = settle_words(draft);
+	if (err)
+		return err;
 	/* Arm gave stable ids only to the counters of Bifrost and later. */
 	if (!strcmp(product->architecture, "Midgard"))
 		counter->stable_id = -1;
 
 	if (draft->slot) {
-		err = parse_slot(&counter->id, draft->slot, product->block_slots);
+		err = parse_slot(&counter->id, draft->slot, product);
 		if (err)
 			return err;
 	} else {
@@ -176,6 +192,32 @@ static int add_counter(const struct loader *loader, struct draft *draft)
 	err = hwcpc_view_append(loader->view, counter);
 	if (!err && loader->replaces)
 		replace_namesake(loader->view);
+	return err;
+}
+
+/* A table with no block is for other designs. */
+static int add_table(const struct loader *loader, struct draft *draft, const cJSON *rows)
+{
+	int err = settle_words(draft);
+
+	if (err || !draft->block)
+		return err;
+	return hwcpc_view_load_table(loader->view, draft->counter, draft->block, rows);
+}
+
+/* An equation that goes by design is common to all Adrenos if each has one. */
+static int set_common_equation(const struct hwcpc_view *view, struct draft *draft,
+			       const cJSON *field)
+{
+	struct hwcpc_design design = *view->design;
+	const cJSON *value = field;
+	int err = 0;
+
+	for (design.position = cJSON_GetArraySize(design.designs); !err && value && design.position--;)
+		if (design.position != view->design->position)
+			err = hwcpc_db_pick(&design, field, &value);
+	if (value)
+		draft->counter.equation = hwcpc_constant_name(view, HWCPC_CONSTANT_VARIES);
 	return err;
 }
 
@@ -189,11 +231,16 @@ static int set_fields(const struct loader *loader, struct draft *draft, const cJ
 	cJSON_ArrayForEach(field, node) {
 		int err;
 
-		if (field == members)
+		if (field == members || (cJSON_IsObject(field) && !strcmp(field->string, "countables")))
 			continue;
-		err = hwcpc_db_pick(loader->view->design, field, &value);
-		if (!err && value)
-			err = set_field(draft, field->string, value);
+		if (hwcpc_view_is_common(loader->view) && cJSON_IsObject(field) &&
+		    !strcmp(field->string, "equation")) {
+			err = set_common_equation(loader->view, draft, field);
+		} else {
+			err = hwcpc_db_pick(loader->view->design, field, &value);
+			if (!err && value)
+				err = set_field(draft, field->string, value);
+		}
 		if (err)
 			return err;
 	}
@@ -204,11 +251,12 @@ static int set_fields(const struct loader *loader, struct draft *draft, const cJ
 static int load_node(const struct loader *loader, const cJSON *node, const struct draft *parent)
 {
 	const cJSON *members = hwcpc_member(node, "counters"), *member;
+	const cJSON *rows = loader->view->product->adreno ? hwcpc_member(node, "countables") : NULL;
 	struct draft draft = *parent;
 	int err = set_fields(loader, &draft, node, members);
 
 	if (!err && !members)
-		err = add_counter(loader, &draft);
+		err = rows ? add_table(loader, &draft, rows) : add_counter(loader, &draft);
 	if (err) {
 		const char *name = cJSON_GetStringValue(hwcpc_member(node, "name"));
 
@@ -255,7 +303,8 @@ bool hwcpc_view_takes(const struct hwcpc_view *view, const cJSON *addition)
 {
 	if (hwcpc_member(addition, "products"))
 		return addition == view->entry->file;
-	return view->design->family == view->db->mali;
+	return view->design->family ==
+	       (hwcpc_db_is_adreno_file(addition->string) ? view->db->adreno : view->db->mali);
 }
 
 static int load_addition(struct hwcpc_view *view, const cJSON *file)
@@ -289,11 +338,15 @@ static int load_additions(struct hwcpc_view *view)
 
 int hwcpc_view_load(struct hwcpc_view *view)
 {
+	int err = view->product->adreno ? hwcpc_view_load_slots(view) : 0;
+
+	if (err)
+		return err;
 	for (enum hwcpc_part part = 0; part < HWCPC_NR_PARTS; part++) {
 		const struct loader loader = { view, part, false };
 		const cJSON *files = hwcpc_member(view->design->family, hwcpc_part_keys[part]);
-		int err = load_files(&loader, files);
 
+		err = load_files(&loader, files);
 		if (!err && part == HWCPC_PART_CATALOG)
 			err = load_additions(view);
 		if (err)

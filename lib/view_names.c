@@ -51,7 +51,8 @@ static int add_names(struct hwcpc_view *view, size_t begin, size_t end,
 			return hwcpc_fail(EINVAL, "the database gives %s two counters named %s",
 					  view->product->name, view->counters[i].machine_name);
 	for (size_t i = begin; i < end; i++)
-		if (view->counters[i].source_name)
+		if (view->counters[i].source_name &&
+		    view->counters[i].source_name != view->counters[i].machine_name)
 			add_name(view, view->counters[i].source_name, i, source);
 	return 0;
 }
@@ -84,9 +85,26 @@ static bool is_unsupported(const struct hwcpc_view *view, const char *text)
 	return hwcpc_contains(view->unsupported, item);
 }
 
+/* Mesa and Qualcomm's driver write "PERF_SP_BUSY_CYCLES", or "A7XX_PERF_SP_BUSY_CYCLES". */
+static const char *without_perf(const char *text)
+{
+	const char *rest = text;
+
+	if (hwcpc_lower(text[0]) == 'a' && text[1])
+		rest = hwcpc_skip_prefix(text + 2, "xx_");
+	return hwcpc_skip_prefix(rest == text + 2 ? text : rest, "perf_");
+}
+
 const struct hwcpc_name *hwcpc_view_look_up(const struct hwcpc_view *view, const char *text)
 {
-	return *find_bucket(view, text);
+	const struct hwcpc_name *name = *find_bucket(view, text);
+	struct hwcpc_counter_id id;
+
+	if (name || !view->product->adreno)
+		return name;
+	if (hwcpc_adreno_parse_position(&id, text))
+		return hwcpc_view_is_common(view) ? NULL : hwcpc_view_position(view, id);
+	return *find_bucket(view, without_perf(text));
 }
 
 const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, const char *text)
@@ -100,6 +118,11 @@ const struct hwcpc_name *hwcpc_view_find_name(const struct hwcpc_view *view, con
 	if (is_unsupported(view, text)) {
 		hwcpc_set_error(ENOTSUP, "the portable counter %s is unsupported on %s", text,
 				view->display_name);
+		return NULL;
+	}
+	if (view->product->adreno && !view->design) {
+		hwcpc_set_error(ENOENT, "%s has no counter '%s': the database lacks this Adreno, so name a group and a selector, as CP.0",
+				view->display_name, text);
 		return NULL;
 	}
 	hwcpc_suggest_init(&suggest, hwcpc_name_key(text));

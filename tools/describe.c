@@ -23,6 +23,7 @@ static const struct {
 	[BIT_OF(OFF)] = { "off", "powered off" },
 	[BIT_OF(POWER_UNKNOWN)] = { "power_unknown", "with no known power state" },
 	[BIT_OF(MULTIPLEXED)] = { "multiplexed", "multiplexed" },
+	[BIT_OF(CARRIED)] = { "carried", "with counts carried over" },
 };
 
 const char *sample_flag_name(unsigned int bit)
@@ -33,7 +34,13 @@ const char *sample_flag_name(unsigned int bit)
 /* Each is NULL if the stream has none, or one from a later version. */
 static const char *driver_name(uint32_t driver)
 {
-	return driver == HWCPC_DRIVER_KBASE ? "kbase" : NULL;
+	static const char *const names[] = {
+		[HWCPC_DRIVER_KBASE] = "kbase",
+		[HWCPC_DRIVER_KGSL] = "kgsl",
+		[HWCPC_DRIVER_PANFROST] = "panfrost",
+	};
+
+	return driver < ARRAY_SIZE(names) ? names[driver] : NULL;
 }
 
 static const char *path_name(uint32_t path)
@@ -84,11 +91,14 @@ void json_gpu(struct json *json, const struct gpu *gpu)
 	json_integer(json, "index", info->index);
 	json_hex(json, "gpu_id", info->gpu_id);
 	json_text(json, "architecture", hwcpc_view_product(gpu->view)->architecture);
-	json_integer(json, "cores", __builtin_popcountll(info->core_mask));
-	json_hex(json, "core_mask", info->core_mask);
+	json_if_known(json, "cores", facts.cores);
+	if (hwcpc_view_product(gpu->view)->adreno)
+		json_null(json, "core_mask");
+	else
+		json_hex(json, "core_mask", info->core_mask);
 	json_if_known(json, "l2_slices", info->l2_slices);
 	json_if_known(json, "l2_slice_bytes", info->l2_slice_bytes);
-	json_if_known(json, "bus_bits", info->bus_bits);
+	json_if_known(json, "bus_bits", facts.bus_bits);
 	json_if_known(json, "engines", facts.engines);
 	json_if_known(json, "tile_size", facts.tile_size);
 	json_if_known(json, "warp_width", facts.warp_width);
@@ -108,6 +118,7 @@ void json_method(struct json *json, const struct hwcpc_start_record *start)
 	json_text(json, "interface", start->interface);
 	json_text(json, "path", path_name(start->path));
 	json_text(json, "mode", mode_name(start->mode));
+	json_bool(json, "keeps_awake", start->flags & HWCPC_START_KEEPS_AWAKE);
 	json_text(json, "reason", start->reason);
 }
 
@@ -142,7 +153,7 @@ static void print_core(FILE *out, const struct gpu *gpu)
 		print_field(out, "Each core", "%s", text + 2);
 }
 
-void print_gpu(FILE *out, const struct gpu *gpu)
+static void print_mali(FILE *out, const struct gpu *gpu)
 {
 	const struct hwcpc_gpu_info *info = &gpu->info;
 	int cores = __builtin_popcountll(info->core_mask);
@@ -152,9 +163,6 @@ void print_gpu(FILE *out, const struct gpu *gpu)
 		snprintf(size, sizeof(size), " of %s", show_bytes(info->l2_slice_bytes).text);
 	if (info->bus_bits)
 		snprintf(bus, sizeof(bus), ", %u-bit bus", info->bus_bits);
-	print_field(out, "GPU", "%s (%s architecture), id 0x%" PRIx64,
-		    hwcpc_view_display_name(gpu->view), hwcpc_view_product(gpu->view)->architecture,
-		    (uint64_t)info->gpu_id);
 	print_field(out, "Topology", "%d core%s (mask 0x%" PRIx64 "), %u L2 slice%s%s%s", cores,
 		    plural(cores), (uint64_t)info->core_mask, info->l2_slices,
 		    plural(info->l2_slices), size, bus);
@@ -162,10 +170,47 @@ void print_gpu(FILE *out, const struct gpu *gpu)
 	if (info->counter_set)
 		print_field(out, "Counters", "set %u, whose slots are shown by position",
 			    info->counter_set);
+}
+
+static void print_adreno(FILE *out, const struct gpu *gpu)
+{
+	struct hwcpc_facts facts = facts_of(gpu);
+
+	if (facts.cores)
+		print_field(out, "Design", "%u shader core%s, %u-bit bus", facts.cores,
+			    plural(facts.cores), facts.bus_bits);
+	else if (facts.bus_bits)
+		print_field(out, "Design",
+			    "its shader cores are not known, so metrics that need their number have no value");
+	else
+		print_field(out, "Counters", "not known, so they go by position, as CP.0");
+}
+
+static void print_driver(FILE *out, const struct hwcpc_gpu_info *info)
+{
+	char version[32] = "";
+
+	if (info->uapi_major || info->uapi_minor)
+		snprintf(version, sizeof(version), ", ioctl version %u.%u", info->uapi_major,
+			 info->uapi_minor);
 	if (*info->node || *info->release)
-		print_field(out, "Driver", "%s at %s, release %s, ioctl version %u.%u",
-			    or_unknown(driver_name(info->driver)), or_unknown(info->node),
-			    or_unknown(info->release), info->uapi_major, info->uapi_minor);
+		print_field(out, "Driver", "%s at %s%s%s%s", or_unknown(driver_name(info->driver)),
+			    or_unknown(info->node), *info->release ? ", release " : "", info->release,
+			    version);
+}
+
+void print_gpu(FILE *out, const struct gpu *gpu)
+{
+	const struct hwcpc_product *product = hwcpc_view_product(gpu->view);
+
+	print_field(out, "GPU", "%s (%s architecture), id 0x%0*" PRIx64,
+		    hwcpc_view_display_name(gpu->view), product->architecture,
+		    product->adreno ? 8 : 1, (uint64_t)gpu->info.gpu_id);
+	if (product->adreno)
+		print_adreno(out, gpu);
+	else
+		print_mali(out, gpu);
+	print_driver(out, &gpu->info);
 }
 
 void print_method(FILE *out, const struct hwcpc_start_record *start)
@@ -174,6 +219,8 @@ void print_method(FILE *out, const struct hwcpc_start_record *start)
 		print_field(out, "Sampling", "%s interface, %s path, %s mode",
 			    or_unknown(start->interface), or_unknown(path_name(start->path)),
 			    or_unknown(mode_name(start->mode)));
+	if (start->flags & HWCPC_START_KEEPS_AWAKE)
+		print_field(out, "Power", "sampling keeps the GPU awake");
 	if (*start->reason)
 		print_field(out, "Why", "%s", start->reason);
 }

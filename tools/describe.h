@@ -9,7 +9,7 @@
 #include "json.h"
 
 /* The HWCPC_SAMPLE_* flags that have names. */
-#define NR_SAMPLE_FLAGS 10
+#define NR_SAMPLE_FLAGS 11
 
 /* The name of a flag in CSV and JSON, by its bit number. */
 const char *sample_flag_name(unsigned int bit);
@@ -18,7 +18,7 @@ const char *sample_flag_name(unsigned int bit);
 void json_product(struct json *json, const struct gpu *gpu);
 /* Those, and "gpu". */
 void json_gpu(struct json *json, const struct gpu *gpu);
-/* "interface", "path", "mode" and "reason". */
+/* "interface", "path", "mode", "keeps_awake" and "reason". */
 void json_method(struct json *json, const struct hwcpc_start_record *start);
 
 /* Each of these prints whole lines, which begin with a label. */

@@ -17,6 +17,8 @@ struct trail {
 	size_t count;
 };
 
+static void follow_names(const struct hwcpc_view *view, const char *equation, struct trail *trail);
+
 /* Adds @counter and whatever its equation names, once each. */
 static void follow(const struct hwcpc_view *view, const struct hwcpc_counter *counter,
 		   struct trail *trail)
@@ -27,7 +29,12 @@ static void follow(const struct hwcpc_view *view, const struct hwcpc_counter *co
 	trail->counters = must(realloc((void *)trail->counters,
 				       (trail->count + 1) * sizeof(void *)));
 	trail->counters[trail->count++] = counter;
-	for (const char *at = counter->equation; at && *at; at += strcspn(at, NAME_BYTES)) {
+	follow_names(view, counter->equation, trail);
+}
+
+static void follow_names(const struct hwcpc_view *view, const char *equation, struct trail *trail)
+{
+	for (const char *at = equation; at && *at; at += strcspn(at, NAME_BYTES)) {
 		char *name = must(strndup(at, strspn(at, NAME_BYTES)));
 		const struct hwcpc_counter *named = hwcpc_view_find(view, name);
 
@@ -40,13 +47,26 @@ static void follow(const struct hwcpc_view *view, const struct hwcpc_counter *co
 
 static void print_native(const char *label, const struct hwcpc_counter *counter, bool named)
 {
-	char scale[32] = "";
+	const char *block = hwcpc_block_name(counter->id.block);
+	char place[64], scale[32] = "";
 
+	if (counter->id.countable == HWCPC_NO_COUNTABLE)
+		snprintf(place, sizeof(place), "in %s", block);
+	else
+		snprintf(place, sizeof(place), "at %s.%u", block, counter->id.countable);
 	if (counter->scale != 1)
 		snprintf(scale, sizeof(scale), ", times %u", counter->scale);
-	print_field(stdout, label, "%s%s%s at %s.%u%s", named ? counter->machine_name : "",
-		    named ? ": " : "", counter->source_name, hwcpc_block_name(counter->id.block),
-		    counter->id.countable, scale);
+	named = named && strcmp(counter->machine_name, counter->source_name) != 0;
+	print_field(stdout, label, "%s%s%s %s%s", named ? counter->machine_name : "",
+		    named ? ": " : "", counter->source_name, place, scale);
+}
+
+static void print_confidence(struct hwcpc_view *view, const char *confidence)
+{
+	if (!confidence)
+		return;
+	print_field(stdout, "Confidence", "%s", confidence);
+	print_wrapped("", INDENT, hwcpc_view_prose(view, HWCPC_PROSE_CONFIDENCE, confidence));
 }
 
 static void print_origin(struct hwcpc_view *view, const struct hwcpc_counter *counter)
@@ -56,8 +76,14 @@ static void print_origin(struct hwcpc_view *view, const struct hwcpc_counter *co
 	const char *label = "Reads";
 
 	follow(view, counter, &trail);
+	/* Only the formula names the twins that both() adds. */
+	follow_names(view, formula, &trail);
 	if (!counter->equation)
 		print_native("Hardware", counter, false);
+	if (!counter->equation && hwcpc_view_slots(view, counter->id.block))
+		print_field(stdout, "Slots", "%s counts %u at a time",
+			    hwcpc_block_name(counter->id.block),
+			    hwcpc_view_slots(view, counter->id.block));
 	print_wrapped("Equation", INDENT, counter->equation);
 	if (counter->equation && formula && strcmp(formula, counter->equation) != 0)
 		print_wrapped("Formula", INDENT, formula);
@@ -67,6 +93,7 @@ static void print_origin(struct hwcpc_view *view, const struct hwcpc_counter *co
 		print_native(label, trail.counters[i], true);
 		label = "";
 	}
+	print_confidence(view, counter->confidence);
 	for (size_t i = 0; i < trail.count; i++) {
 		const char *name = trail.counters[i]->machine_name;
 		const char *erratum = hwcpc_view_prose(view, HWCPC_PROSE_ERRATUM, name);
@@ -149,43 +176,79 @@ static bool explain_preset(const struct hwcpc_view *view, const char *name)
 	return true;
 }
 
-/* Returns whether the view knows @name. A counter comes before a term of the same spelling. */
-static bool explain(struct hwcpc_view *view, const char *name)
+/* Returns whether the view knows @name as something other than a counter. */
+static bool explain_other(struct hwcpc_view *view, const char *name)
 {
-	const struct hwcpc_counter *counter = find_counter(view, name);
-	bool known;
+	bool known = explain_prose(view, HWCPC_PROSE_TERM, name, "a term of the glossary");
 
-	if (counter) {
-		explain_counter(view, counter);
-		return true;
-	}
-	known = explain_prose(view, HWCPC_PROSE_TERM, name, "a term of the glossary");
 	return explain_preset(view, name) || known ||
 	       explain_prose(view, HWCPC_PROSE_GROUP, find_heading(view, HWCPC_PROSE_GROUP, name),
 			     "a group of counters") ||
 	       explain_prose(view, HWCPC_PROSE_SECTION,
 			     find_heading(view, HWCPC_PROSE_SECTION, name),
-			     "a section of counters");
+			     "a section of counters") ||
+	       explain_prose(view, HWCPC_PROSE_ABBREVIATION, name,
+			     "an abbreviation in Adreno's names");
 }
 
-/* With no GPU to go by: the newest product that has the counter, or else the newest of all. */
-static int open_any(struct gpu *gpu, const char *name)
+/* With @others, a name that is no counter's may be that of a term, a preset or a heading. */
+static int explain(struct hwcpc_view *view, const char *name, bool others)
+{
+	const struct hwcpc_counter *counter = find_counter(view, name);
+
+	if (load_prose(view))
+		return EXIT_FAILURE;
+	if (counter)
+		explain_counter(view, counter);
+	else if (!(others && explain_other(view, name)) && !find_counter(view, name))
+		return fail_library();
+	return 0;
+}
+
+/* Opens the vendor's newest product that has the counter, or else its newest, if it has any. */
+static int open_newest(struct gpu *gpu, const char *name, bool adreno, const char **newest)
 {
 	size_t count = 0;
 
-	if (gpu_open_db(gpu))
-		return EXIT_FAILURE;
 	while (hwcpc_db_product(gpu->db, count))
 		count++;
-	if (!count)
-		return fail("the database has no GPUs");
-	for (size_t i = count; i--;) {
-		if (gpu_open_product(gpu, hwcpc_db_product(gpu->db, i)->name))
+	while (count--) {
+		const struct hwcpc_product *product = hwcpc_db_product(gpu->db, count);
+
+		if (product->adreno != adreno)
+			continue;
+		if (!*newest)
+			*newest = product->name;
+		if (gpu_open_product(gpu, product->name))
 			return EXIT_FAILURE;
 		if (find_counter(gpu->view, name))
 			return 0;
 	}
-	return gpu_open_product(gpu, hwcpc_db_product(gpu->db, count - 1)->name);
+	return *newest ? gpu_open_product(gpu, *newest) : 0;
+}
+
+/* With no GPU to go by, Mali is asked first, and has the last word on a name that neither knows. */
+static int explain_anywhere(struct gpu *gpu, const char *name)
+{
+	const char *mali = NULL, *adreno = NULL;
+
+	if (gpu_open_db(gpu))
+		return EXIT_FAILURE;
+	for (int turn = 0; turn < 2; turn++) {
+		if (open_newest(gpu, name, turn, turn ? &adreno : &mali))
+			return EXIT_FAILURE;
+		if (!(turn ? adreno : mali))
+			continue;
+		if (find_counter(gpu->view, name))
+			return explain(gpu->view, name, false);
+		if (load_prose(gpu->view))
+			return EXIT_FAILURE;
+		if (explain_other(gpu->view, name))
+			return 0;
+	}
+	if (!mali && !adreno)
+		return fail("the database has no GPUs");
+	return gpu_open_product(gpu, mali ? mali : adreno) || explain(gpu->view, name, false);
 }
 
 static int run(char **operands)
@@ -199,13 +262,11 @@ static int run(char **operands)
 		return fail_usage("explain needs the name of a counter or term: see 'hwcpc list'");
 	name = join_words(operands);
 	if (chosen_gpu)
-		status = open_chosen_gpu(&gpu, chosen_gpu);
+		status = open_chosen_gpu(&gpu, chosen_gpu) || explain(gpu.view, name, false);
+	else if (!hwcpc_gpu_query(0, &info))
+		status = gpu_open(&gpu, &info) || explain(gpu.view, name, true);
 	else
-		status = hwcpc_gpu_query(0, &info) ? open_any(&gpu, name) : gpu_open(&gpu, &info);
-	if (!status)
-		status = load_prose(gpu.view);
-	if (!status && !explain(gpu.view, name) && !find_counter(gpu.view, name))
-		status = fail_library();
+		status = explain_anywhere(&gpu, name);
 	gpu_close(&gpu);
 	free(name);
 	return status;
@@ -215,7 +276,8 @@ const struct command explain_command = {
 	.name = "explain",
 	.summary = "Explain a counter, a group, a section, a preset or a term",
 	.details = "A counter goes by its machine, hardware or human name, its stable id, or\n"
-		   "GROUP:NAME. With no GPU here, the newest product that has it is used.\n",
+		   "GROUP:NAME. With no GPU here, the newest product that has it is used.\n"
+		   "With --gpu, it explains only a counter, and fails if that GPU lacks it.\n",
 	.options = (const struct command_option[]){
 		{ "gpu", 0, "GPU", "a name, an id or an index (default 0)", .value = &chosen_gpu },
 		{ 0 }

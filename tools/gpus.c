@@ -6,6 +6,8 @@
 #include "json.h"
 #include "text.h"
 
+#define ID_WIDTH 23
+
 static bool as_json;
 
 static void write_json(const struct hwcpc_db *db)
@@ -26,8 +28,8 @@ static void write_json(const struct hwcpc_db *db)
 			json_hex(&json, NULL, product->ids[j]);
 		json_end(&json, ']');
 		json_text(&json, "architecture", product->architecture);
-		json_text(&json, "frontend", product->csf ? "csf" : "jm");
-		json_integer(&json, "counters_per_block", product->block_slots);
+		json_text(&json, "frontend", product->adreno ? NULL : product->csf ? "csf" : "jm");
+		json_if_known(&json, "counters_per_block", product->block_slots);
 		json_end(&json, '}');
 	}
 	json_end(&json, ']');
@@ -37,13 +39,14 @@ static void write_table(const struct hwcpc_db *db)
 {
 	const struct hwcpc_product *product;
 
-	printf("%-16s%-16s%s\n", "ID", "ARCHITECTURE", "NAMES");
+	printf("%-*s%-16s%s\n", ID_WIDTH, "ID", "ARCHITECTURE", "NAMES");
 	for (size_t i = 0; (product = hwcpc_db_product(db, i)); i++) {
 		int width = 0;
 
 		for (size_t j = 0; j < product->nr_ids; j++)
-			width += printf("0x%04" PRIx64 " ", product->ids[j]);
-		printf("%*s", width < 16 ? 16 - width : 0, "");
+			width += printf("0x%0*" PRIx64 " ", product->adreno ? 8 : 4,
+					product->ids[j]);
+		printf("%*s", width < ID_WIDTH ? ID_WIDTH - width : 0, "");
 		text_print_padded(product->architecture, 16);
 		for (const char *const *name = product->names; *name; name++) {
 			text_print(stdout, *name);

@@ -45,7 +45,7 @@ static void json_counter(struct json *json, struct hwcpc_view *view,
 	json_text(json, "group", counter->group);
 	json_text(json, "group_human_name", counter->group_human_name);
 	json_text(json, "block", derived ? NULL : hwcpc_block_name(counter->id.block));
-	if (derived)
+	if (derived || counter->id.countable == HWCPC_NO_COUNTABLE)
 		json_null(json, "index");
 	else
 		json_integer(json, "index", counter->id.countable);
@@ -56,6 +56,7 @@ static void json_counter(struct json *json, struct hwcpc_view *view,
 	json_bool(json, "derived", derived);
 	json_text(json, "equation", counter->equation);
 	json_text(json, "formula", formula);
+	json_text(json, "confidence", counter->confidence);
 	json_text(json, "description", hwcpc_view_prose(view, HWCPC_PROSE_COUNTER, name));
 	json_text(json, "erratum", hwcpc_view_prose(view, HWCPC_PROSE_ERRATUM, name));
 	json_end(json, '}');
@@ -73,7 +74,7 @@ static void json_headings(struct json *json, const char *key, struct hwcpc_view 
 		const char *name = groups ? counters[i]->group : counters[i]->section;
 		bool is_new = name;
 
-		for (size_t j = 0; is_new && j < i; j++) {
+		for (size_t j = i; is_new && j--;) {
 			const char *earlier = groups ? counters[j]->group : counters[j]->section;
 
 			is_new = !earlier || strcmp(earlier, name) != 0;
@@ -105,11 +106,21 @@ static void write_json(const struct gpu *gpu, const struct hwcpc_counter *const 
 	json_end(&json, '}');
 }
 
-static void print_slot(const struct hwcpc_counter *counter, const struct hwcpc_counter *previous)
+static void print_slot(const struct hwcpc_view *view, const struct hwcpc_counter *counter,
+		       const struct hwcpc_counter *previous)
 {
-	if (!previous || previous->id.block != counter->id.block)
-		printf("\n%s\n", hwcpc_block_name(counter->id.block));
-	printf("  %3u ", counter->id.countable);
+	uint32_t slots = hwcpc_view_slots(view, counter->id.block);
+
+	if (!previous || previous->id.block != counter->id.block) {
+		printf("\n%s", hwcpc_block_name(counter->id.block));
+		if (slots)
+			printf(", %u at a time", slots);
+		putchar('\n');
+	}
+	if (counter->id.countable == HWCPC_NO_COUNTABLE)
+		fputs("    - ", stdout);
+	else
+		printf("  %3u ", counter->id.countable);
 	text_print_padded(counter->source_name, SOURCE_WIDTH);
 	putchar(' ');
 }
@@ -131,7 +142,7 @@ static void write_table(const struct hwcpc_view *view, const struct hwcpc_counte
 		const struct hwcpc_counter *counter = counters[i];
 
 		if (by_slot) {
-			print_slot(counter, i ? counters[i - 1] : NULL);
+			print_slot(view, counter, i ? counters[i - 1] : NULL);
 		} else {
 			print_headings(&headings, counter);
 			fputs("    ", stdout);
@@ -253,6 +264,8 @@ static int show(const struct gpu *gpu, char **words, enum format format,
 		write_table(gpu->view, counters, flags & HWCPC_LIST_HARDWARE);
 		if (!*words && !flags)
 			print_presets(gpu->view);
+		if (!hwcpc_view_counter(gpu->view, 0) && hwcpc_view_product(gpu->view)->adreno)
+			puts("The database lacks this Adreno. Name a group and a selector, as CP.0.");
 	}
 	free((void *)counters);
 	return status;
@@ -290,7 +303,7 @@ const struct command list_command = {
 	.name = "list",
 	.summary = "List a GPU's counters, or those that mention each WORD",
 	.details = "GPU is a name from 'hwcpc gpus', an id such as 0xa867, or the index of one of\n"
-		   "this machine's GPUs.\n"
+		   "this machine's GPUs. 'Adreno' lists the counters that every Adreno has.\n"
 		   "LEVEL is novice, advanced_application or advanced_system.\n",
 	.options = (const struct command_option[]){
 		{ "gpu", 0, "GPU", "whose counters (default 0)", .value = &options.gpu },

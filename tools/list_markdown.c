@@ -78,6 +78,7 @@ static void write_row(struct hwcpc_view *view, const struct hwcpc_counter *count
 	put(counter->equation ? counter->equation : counter->source_name);
 	fputs(" | ", stdout);
 	put(hwcpc_view_prose(view, HWCPC_PROSE_COUNTER, name));
+	put_between(" **Confidence:** ", counter->confidence, ".");
 	put_between(" **Erratum:** ", hwcpc_view_prose(view, HWCPC_PROSE_ERRATUM, name), "");
 	puts(" |");
 }

@@ -8,6 +8,8 @@
 #define HWCPC_ADRENO_GROUPS	0x37
 #define HWCPC_ADRENO_VBIF	0x0d
 #define HWCPC_ADRENO_VBIF_PWR	0x0e
+#define HWCPC_ADRENO_BV_CP	0x2c
+#define HWCPC_ADRENO_MAX_DEFAULTS 24
 
 /* 5 for a chip with the counters of a5xx, and so on; 0 if its id is of no known family. */
 unsigned int hwcpc_adreno_generation(u64 chip_id);
@@ -16,6 +18,6 @@ unsigned int hwcpc_adreno_generation(u64 chip_id);
 const char *hwcpc_adreno_group_name(u32 group);
 
 /* The counters of a session that names none. Gives how many; 0 for an unknown generation. */
-u32 hwcpc_adreno_defaults(unsigned int generation, const struct hwcpc_counter_id **ids);
+u32 hwcpc_adreno_defaults(u64 chip_id, struct hwcpc_counter_id ids[HWCPC_ADRENO_MAX_DEFAULTS]);
 
 #endif

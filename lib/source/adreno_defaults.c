@@ -2,36 +2,58 @@
 /* The module knows no names, so these are the numbers of the database's preset "default". */
 #include "adreno.h"
 
-#define ID(group, countable) { HWCPC_BLOCK_ADRENO + (group), countable }
+#define NONE	0xff
+#define A630	0x060300	/* its chip id less the patch; it has the bus interface of an a5xx */
 
-static const struct hwcpc_counter_id a5xx[] = {
-	ID(1, 6), ID(2, 26), ID(8, 4), ID(9, 0), ID(9, 6), ID(9, 7), ID(10, 0), ID(10, 1),
+enum { COLUMN_A5XX, COLUMN_A630, COLUMN_A6XX, COLUMN_A7XX, COLUMN_A8XX, NR_COLUMNS };
+
+static const struct {
+	u8 group;
+	u8 selectors[NR_COLUMNS];
+} defaults[] = {
+	/*	  a5xx  A630  a6xx  a7xx  a8xx */
+	{ 0x00, {    2,    2,    2, NONE, NONE } },	/* CP_BUSY_CYCLES */
+	{ 0x01, {    6,    6,    6,    6,    3 } },	/* RBBM_STATUS_MASKED */
+	{ 0x02, {   26,   26,   26,   25,   73 } },	/* PC_VS_INVOCATIONS */
+	{ 0x04, {    8,    8,    8, NONE, NONE } },	/* HLSQ_QUADS */
+	{ 0x09, {    7,    7,    7,    7,    8 } },	/* TP_L1_CACHELINE_MISSES */
+	{ 0x09, {    6,    6,    6,    6,    7 } },	/* TP_L1_CACHELINE_REQUESTS */
+	{ 0x09, {   10,   10,   10,   10,   11 } },	/* TP_OUTPUT_PIXELS */
+	{ 0x09, {    0,    0,    0,    0,    1 } },	/* TP_BUSY_CYCLES */
+	{ 0x0a, {    0,    0,    0,    0,    1 } },	/* SP_BUSY_CYCLES */
+	{ 0x0a, {    1,    1,    1,    1,    2 } },	/* SP_ALU_WORKING_CYCLES */
+	{ 0x0a, {    4,    4,    4,    4,    4 } },	/* SP_STALL_CYCLES_TP */
+	{ 0x0a, { NONE, NONE, NONE,  101,  101 } },	/* SP_PIXELS */
+	{ 0x0d, {   63,   63, NONE, NONE, NONE } },	/* AXI_READ_DATA_BEATS_TOTAL */
+	{ 0x0d, {   84,   84, NONE, NONE, NONE } },	/* AXI_WRITE_DATA_BEATS_TOTAL */
+	{ 0x0d, { NONE, NONE,   34,   34, NONE } },	/* GBIF_AXI0_READ_DATA_BEATS_TOTAL */
+	{ 0x0d, { NONE, NONE,   35,   35, NONE } },	/* GBIF_AXI1_READ_DATA_BEATS_TOTAL */
+	{ 0x0d, { NONE, NONE,   46,   46, NONE } },	/* GBIF_AXI0_WRITE_DATA_BEATS_TOTAL */
+	{ 0x0d, { NONE, NONE,   47,   47, NONE } },	/* GBIF_AXI1_WRITE_DATA_BEATS_TOTAL */
+	{ 0x0d, { NONE, NONE, NONE, NONE,  150 } },	/* GBIF_READ_BEAT_ALL_CHANNELS */
+	{ 0x0d, { NONE, NONE, NONE, NONE,  151 } },	/* GBIF_WRITE_BEAT_ALL_CHANNELS */
+	{ 0x2d, { NONE, NONE, NONE,   25,   73 } },	/* BV_PC_VS_INVOCATIONS */
+	{ 0x30, { NONE, NONE, NONE,    7,    8 } },	/* BV_TP_L1_CACHELINE_MISSES */
+	{ 0x30, { NONE, NONE, NONE,    6,    7 } },	/* BV_TP_L1_CACHELINE_REQUESTS */
+	{ 0x31, { NONE, NONE, NONE,    4,    4 } },	/* BV_SP_STALL_CYCLES_TP */
 };
 
-static const struct hwcpc_counter_id a6xx[] = {
-	ID(1, 6), ID(2, 26), ID(8, 4), ID(9, 0), ID(9, 6), ID(9, 7), ID(10, 0), ID(10, 1),
-};
+_Static_assert(ARRAY_SIZE(defaults) <= HWCPC_ADRENO_MAX_DEFAULTS, "too many default counters");
 
-static const struct hwcpc_counter_id a7xx[] = {
-	ID(1, 6), ID(2, 25), ID(8, 4), ID(9, 0), ID(9, 6), ID(9, 7), ID(10, 0), ID(10, 1),
-};
-
-static const struct hwcpc_counter_id a8xx[] = {
-	ID(1, 3), ID(2, 73), ID(8, 26), ID(9, 1), ID(9, 7), ID(9, 8), ID(10, 1), ID(10, 2),
-};
-
-u32 hwcpc_adreno_defaults(unsigned int generation, const struct hwcpc_counter_id **ids)
+u32 hwcpc_adreno_defaults(u64 chip_id, struct hwcpc_counter_id ids[HWCPC_ADRENO_MAX_DEFAULTS])
 {
-	static const struct {
-		const struct hwcpc_counter_id *ids;
-		u32 count;
-	} sets[] = {
-		[5] = { a5xx, ARRAY_SIZE(a5xx) }, [6] = { a6xx, ARRAY_SIZE(a6xx) },
-		[7] = { a7xx, ARRAY_SIZE(a7xx) }, [8] = { a8xx, ARRAY_SIZE(a8xx) },
-	};
+	unsigned int generation = hwcpc_adreno_generation(chip_id);
+	u32 column = COLUMN_A6XX + generation - 6, count = 0, i;
 
-	if (generation >= ARRAY_SIZE(sets))
-		return 0;
-	*ids = sets[generation].ids;
-	return sets[generation].count;
+	if (generation == 5)
+		column = COLUMN_A5XX;
+	else if (chip_id >> 8 == A630)
+		column = COLUMN_A630;
+	for (i = 0; generation && i < ARRAY_SIZE(defaults); i++) {
+		if (defaults[i].selectors[column] == NONE)
+			continue;
+		ids[count].block = HWCPC_BLOCK_ADRENO + defaults[i].group;
+		ids[count++].countable = defaults[i].selectors[column];
+	}
+	return count;
 }

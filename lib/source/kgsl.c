@@ -30,12 +30,30 @@ static int get_property(struct hwcpc_source *source, u32 property, void *value, 
 	return err ?: hwcpc_port_read(value, scratch, bytes);
 }
 
+/* Gives the number of the group's slots, and puts what each counts in @slots. */
+static u32 query(struct hwcpc_source *source, u32 group, u32 slots[MAX_SLOTS])
+{
+	u64 scratch = hwcpc_port_scratch(source->port);
+	struct hwcpc_argument arg = hwcpc_argument();
+	u32 at, count;
+
+	hwcpc_argument_u32(&arg, group);
+	hwcpc_argument_long(&arg, scratch);
+	hwcpc_argument_u32(&arg, MAX_SLOTS);
+	at = arg.nr_words;
+	arg.nr_words += 3;
+	if (hwcpc_argument_ioctl(&arg, source->device, KGSL_QUERY))
+		return 0;
+	count = arg.words[at] < MAX_SLOTS ? arg.words[at] : MAX_SLOTS;
+	return hwcpc_port_read(slots, scratch, count * sizeof(*slots)) ? 0 : count;
+}
+
 static int kgsl_open(struct hwcpc_source *source)
 {
 	bool narrow = hwcpc_port_is_32bit();
 	struct hwcpc_gpu_info *gpu = &source->gpu;
 	char model[sizeof(gpu->model)];
-	u32 info[10] = { 0 };
+	u32 info[10] = { 0 }, slots[MAX_SLOTS];
 	int err = get_property(source, PROPERTY_DEVICE_INFO, info, narrow ? 24 : 40);
 
 	if (err)
@@ -55,28 +73,12 @@ static int kgsl_open(struct hwcpc_source *source)
 	hwcpc_source_add_property(source, 4, narrow ? info[5] : info[8] | (u64)info[9] << 32);
 
 	to_kgsl(source)->generation = hwcpc_adreno_generation(gpu->gpu_id);
+	if (!query(source, HWCPC_ADRENO_BV_CP, slots))
+		gpu->flags |= HWCPC_GPU_NO_BV;
 	source->interface = "kgsl";
 	source->keeps_awake = true;
 	source->drain_ns = DRAIN_NS;
 	return 0;
-}
-
-/* Gives the number of the group's slots, and puts what each counts in @slots. */
-static u32 query(struct hwcpc_source *source, u32 group, u32 slots[MAX_SLOTS])
-{
-	u64 scratch = hwcpc_port_scratch(source->port);
-	struct hwcpc_argument arg = hwcpc_argument();
-	u32 at, count;
-
-	hwcpc_argument_u32(&arg, group);
-	hwcpc_argument_long(&arg, scratch);
-	hwcpc_argument_u32(&arg, MAX_SLOTS);
-	at = arg.nr_words;
-	arg.nr_words += 3;
-	if (hwcpc_argument_ioctl(&arg, source->device, KGSL_QUERY))
-		return 0;
-	count = arg.words[at] < MAX_SLOTS ? arg.words[at] : MAX_SLOTS;
-	return hwcpc_port_read(slots, scratch, count * sizeof(*slots)) ? 0 : count;
 }
 
 /* Keeps kgsl->entries in the layout's order, with each counter once. */
@@ -202,10 +204,13 @@ static int kgsl_prepare(struct hwcpc_source *source, const struct hwcpc_counter_
 {
 	struct kgsl_source *kgsl = to_kgsl(source);
 	bool defaults = !count;
+	struct hwcpc_counter_id usual[HWCPC_ADRENO_MAX_DEFAULTS];
 	int err;
 
-	if (defaults)
-		count = hwcpc_adreno_defaults(kgsl->generation, &ids);
+	if (defaults) {
+		count = hwcpc_adreno_defaults(source->gpu.gpu_id, usual);
+		ids = usual;
+	}
 	if (!count)
 		return hwcpc_refuse(source->message, EINVAL,
 				    "the Adreno with chip id %#010llx is not known, so it has no default counters: name some by position, as in 'hwcpc record -e CP.0'",

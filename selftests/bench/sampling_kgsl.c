@@ -35,13 +35,13 @@ static int fd;
 
 static const char *open_loop(const struct stock_device *unused, uint64_t period_ns)
 {
-	const struct hwcpc_counter_id *ids = NULL;
+	struct hwcpc_counter_id ids[HWCPC_ADRENO_MAX_DEFAULTS];
 	struct hwcpc_gpu_info gpu;
 
 	if (hwcpc_gpu_query(0, &gpu))
 		errx(1, "%s", hwcpc_error());
 	fd = open(gpu.node, O_RDWR | O_CLOEXEC);
-	request.count = hwcpc_adreno_defaults(hwcpc_adreno_generation(gpu.gpu_id), &ids);
+	request.count = hwcpc_adreno_defaults(gpu.gpu_id, ids);
 	for (uint32_t i = 0; i < request.count && i < MAX_COUNTERS; i++) {
 		struct get get = { ids[i].block - HWCPC_BLOCK_ADRENO, ids[i].countable, { 0 } };
 

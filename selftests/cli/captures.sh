@@ -69,7 +69,7 @@ test_text_from_a_capture_stays_text() {
 	cli-make_capture -t "$text" '1 busy' >run
 	shown='=a"b\\x1b[2J\x0a\xc2\x9b\xff\xe2\x80\xaeé'
 	refuses 0 "the recording ended early: $shown" hwcpc report run
-	has out "release $shown,"
+	has out "release $shown"
 	has out "$shown interface"
 	for subcommand in 'report --json' 'export --format json' report export; do
 		# shellcheck disable=SC2086

@@ -21,7 +21,7 @@ test_a_capture_of_an_unknown_gpu_decodes_by_name() {
 	exits 0 hwcpc report --json run -e GPUActiveCy,GpuCycles
 	holds out '.product == "Mali-G619" and .totals == {MaliGPUActiveCy: 70, GpuCycles: 70}'
 	exits 0 hwcpc gpus --json
-	holds out 'length == 33'
+	holds out 'map(select(.frontend)) | length == 33'
 }
 
 test_a_product_has_its_own_counters_and_the_others_keep_theirs() {
@@ -36,7 +36,8 @@ test_a_product_has_its_own_counters_and_the_others_keep_theirs() {
 test_a_product_replaces_the_one_of_its_name() {
 	put fix.json '{"products": [{"design": "G78", "ids": ["0xa007"], "names": ["Mali-G610"]}]}'
 	exits 0 hwcpc gpus --json
-	holds out 'length == 32 and (.[] | select(.product == "Mali-G610").frontend) == "jm"'
+	holds out 'map(select(.frontend)) | length == 32 and
+		(.[] | select(.product == "Mali-G610").frontend) == "jm"'
 	exits 0 hwcpc explain JS0_ACTIVE --gpu 0xa867
 	exits 0 hwcpc explain GPUActiveCy --gpu G710
 }

@@ -13,11 +13,12 @@ defined() {
 }
 
 described() {
-	jq -r 'to_entries[] | "\(.key) \(.value | keys[])"' "$db"/text/*.json | sort
+	find "$db/text" -name '*.json' ! -name 'adreno*' \
+		-exec jq -r 'to_entries[] | "\(.key) \(.value | keys[])"' {} + | sort
 }
 
 texts() {
-	jq -r '.. | strings' "$db"/text/*.json
+	jq -r 'del(.abbreviations) | .. | strings' "$db"/text/*.json
 }
 
 words() {
@@ -55,7 +56,7 @@ test_errata_and_references_name_counters_that_exist() {
 
 # Only an erratum may leave some designs without a text.
 test_texts_for_some_designs_name_real_ones_and_have_a_default() {
-	jq -r '.designs[].name, "*"' "$db/mali.json" | sort >designs
+	jq -r '.designs[].name, "*"' "$db/mali.json" "$db/adreno.json" | sort >designs
 	jq -r '.[][] | objects | keys[] | scan("[^ .]+")' "$db"/text/*.json | sort -u |
 		comm -23 - designs >unknown
 	is_empty unknown

@@ -8,14 +8,14 @@ test_gpus_agrees_with_the_reference() {
 	need_oracle
 	fields='{product, names, architecture, frontend, counters_per_block}'
 	zcat "$oracle/products.jsonl.gz" | jq -c "$fields" | sort >expected
-	hwcpc gpus --json | jq -c ".[] | $fields" | sort | diff expected -
+	hwcpc gpus --json | jq -c ".[] | select(.frontend) | $fields" | sort | diff expected -
 	same "$(wc -l <expected)" 32
 }
 
 # Arm published no ids, groups or order for Midgard, so those are ours.
 test_list_agrees_with_the_catalog_for_every_product() {
 	need_oracle
-	hwcpc gpus --json | jq -r '.[].product' | while read -r product; do
+	hwcpc gpus --json | jq -r '.[] | select(.frontend).product' | while read -r product; do
 		hwcpc list --gpu "$product" --json
 	done | jq -c '.product as $product | .counters | to_entries[] |
 		.value + {$product, layout_order: .key}' >listed
@@ -125,16 +125,19 @@ test_explain_gives_the_formula_and_the_errata_of_what_it_reads() {
 test_explain_knows_terms_groups_and_presets() {
 	exits 0 hwcpc explain quad
 	has out '2x2 pixels'
-	exits 0 hwcpc explain gpu jobs --gpu G610
+	exits 0 hwcpc explain gpu jobs
 	has out 'GPU Jobs: a group'
-	exits 0 hwcpc explain shader --gpu G76
-	matches out '^Lacks +MaliEngFMAPipeUtil'
+	exits 0 hwcpc explain shader
+	matches out '^Counters +MaliCoreActiveCy'
 }
 
 test_explain_fails_for_what_the_gpu_lacks() {
 	refuses 1 "no counter 'MaliMainQueueUtil'" hwcpc explain MaliMainQueueUtil --gpu G610
 	refuses 1 'did you mean MaliCoreUtil' hwcpc explain CoreUtl --gpu G610
 	refuses 1 'unsupported on Mali-T720' hwcpc explain CacheReadLookups --gpu T720
+	for other in Quad 'gpu jobs' shader; do
+		refuses 1 "no counter '$other'" hwcpc explain "$other" --gpu G610
+	done
 	refuses 2 'needs the name' hwcpc explain
 }
 

@@ -6,6 +6,7 @@
 #include "evaluate.h"
 #include "kselftest_harness.h"
 #include "oracle.h"
+#include "products.h"
 #include "view.h"
 
 #define EXPECT_FIELD(row, key, seen) \
@@ -60,7 +61,7 @@ TEST_F(oracle, products_agree)
 	size_t index = 0;
 
 	cJSON_ArrayForEach(row, self->products) {
-		const struct hwcpc_product *product = hwcpc_db_product(self->db, index++);
+		const struct hwcpc_product *product = mali_product(self->db, index++);
 		size_t nr_names = 0, nr_ids = 0;
 
 		ASSERT_NE(NULL, product);
@@ -80,7 +81,7 @@ TEST_F(oracle, products_agree)
 		EXPECT_EQ(nr_ids, product->nr_ids);
 	}
 	EXPECT_EQ(32u, index);
-	EXPECT_EQ(NULL, hwcpc_db_product(self->db, index));
+	EXPECT_EQ(NULL, mali_product(self->db, index));
 }
 
 TEST_F(oracle, registers_give_products_and_display_names)

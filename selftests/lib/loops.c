@@ -5,6 +5,7 @@
 #include "capture.h"
 #include "decoder.h"
 #include "evaluate.h"
+#include "products.h"
 #include "source/record.h"
 
 #include "expect.h"
@@ -197,7 +198,7 @@ TEST_F(loops, every_counter_of_every_product)
 	struct hwcpc_db *db;
 
 	must(hwcpc_db_open(&db));
-	for (size_t i = 0; (product = hwcpc_db_product(db, i)); i++)
+	for (size_t i = 0; (product = mali_product(db, i)); i++)
 		EXPECT_LT(70u, compare(_metadata, self->loops,
 				       capture_gpu(product->name, 1 + i * 7, 1 + i % 4), "*", i % 2,
 				       0));

@@ -4,6 +4,7 @@
 
 #include "evaluate.h"
 #include "fixture_view.h"
+#include "products.h"
 
 static const char *const gpus[] = { "T860", "G76", "G78", "G610", "G720" };
 
@@ -59,7 +60,7 @@ TEST_F(view, each_is_supported_or_says_that_it_is_not)
 {
 	const struct hwcpc_product *product;
 
-	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+	for (size_t i = 0; (product = mali_product(self->db, i)); i++) {
 		size_t expected = strcmp(product->architecture, "Midgard") ? 25 : 23, count = 0;
 
 		REOPEN(hwcpc_view_open, product->name);

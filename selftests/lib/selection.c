@@ -4,6 +4,7 @@
 
 #include "capture.h"
 #include "fixture_view.h"
+#include "products.h"
 #include "selection.h"
 
 /* Closes the selection and gives its text, which is valid until the next call. */
@@ -167,7 +168,7 @@ TEST_F(view, every_preset_is_whole_on_the_g610_and_serves_every_product)
 	const struct hwcpc_product *product;
 	const char *preset;
 
-	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+	for (size_t i = 0; (product = mali_product(self->db, i)); i++) {
 		REOPEN(hwcpc_view_open, product->name);
 		EXPECT_STREQ("overview", hwcpc_view_preset(self->view, 0));
 		for (size_t j = 0; (preset = hwcpc_view_preset(self->view, j)); j++) {

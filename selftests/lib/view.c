@@ -4,6 +4,7 @@
 
 #include "evaluate.h"
 #include "fixture_view.h"
+#include "products.h"
 #include "view.h"
 
 static const char *found(const struct hwcpc_view *view, const char *name)
@@ -220,7 +221,7 @@ TEST_F(view, tile_size_and_warp_width_agree_with_the_constants)
 {
 	const struct hwcpc_product *product;
 
-	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+	for (size_t i = 0; (product = mali_product(self->db, i)); i++) {
 		bool midgard = !strcmp(product->architecture, "Midgard");
 		struct hwcpc_facts facts;
 
@@ -272,7 +273,7 @@ TEST_F(view, every_counter_group_and_section_of_every_product_is_described)
 {
 	const struct hwcpc_product *product;
 
-	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+	for (size_t i = 0; (product = mali_product(self->db, i)); i++) {
 		struct hwcpc_gpu_info gpu = { .gpu_id = product->ids[0] << 16 };
 
 		REOPEN(hwcpc_view_open_gpu, &gpu);
@@ -289,7 +290,7 @@ TEST_F(view, every_equation_of_every_product_resolves)
 {
 	const struct hwcpc_product *product;
 
-	for (size_t i = 0; (product = hwcpc_db_product(self->db, i)); i++) {
+	for (size_t i = 0; (product = mali_product(self->db, i)); i++) {
 		struct hwcpc_gpu_info gpu = { .gpu_id = product->ids[0] << 16 };
 		const struct hwcpc_counter *counter;
 

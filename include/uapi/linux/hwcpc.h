@@ -71,6 +71,7 @@ enum hwcpc_driver {
 };
 
 #define HWCPC_GPU_CSF		(1u << 0)	/* a Mali with a command stream front end */
+#define HWCPC_GPU_NO_BV		(1u << 1)	/* an Adreno whose driver has no BV_ groups */
 
 /* A GPU as its driver describes it. A number that the driver does not give is 0. */
 struct hwcpc_gpu_info {

@@ -56,7 +56,9 @@ typedef __u64 u64;
 #define U32_MAX			0xffffffffu
 #define BIT_ULL(bit)		(1ull << (bit))
 #define ALIGN(value, to)	(((value) + (to) - 1) & ~(size_t)((to) - 1))
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#endif
 #define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define likely(condition)	__builtin_expect(!!(condition), 1)
 #define unlikely(condition)	__builtin_expect(!!(condition), 0)

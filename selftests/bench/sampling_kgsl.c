@@ -3,6 +3,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 
 #include <hwcpc.h>
 
@@ -49,6 +50,7 @@ static const char *open_loop(const struct stock_device *unused, uint64_t period_
 			err(1, "cannot reserve a counter on %s", gpu.node);
 		entries[i] = (struct entry){ get.group, get.countable, 0 };
 	}
+	prctl(PR_SET_TIMERSLACK, 1);
 	period = period_ns;
 	due_ns = meter_now_ns();
 	return "read";

@@ -12,6 +12,9 @@
 /* How often the loop reconsiders its priority, and shows its statistics. */
 #define REVIEW_NS (20 * HWCPC_MS)
 
+/* With a longer period, a needless timer is cheaper than asking the clock each time. */
+#define SHORT_PERIOD_NS (500 * HWCPC_US)
+
 /* The loop's cost as of the last review. */
 struct review {
 	u64 due_ns, cpu_ns, dumps;
@@ -66,12 +69,17 @@ bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, ktime_t *deadline)
 /* Returns the time at which the pause ended. */
 static u64 pause_until_due(struct hwcpc_sampler *sampler)
 {
-	ktime_t now = ktime_get(), deadline = ns_to_ktime(sampler->recorder.deadline_ns);
+	ktime_t deadline = ns_to_ktime(sampler->recorder.deadline_ns);
 
 	/* When behind, do not pay for a timer that has run out already. */
-	if (now >= deadline && !need_resched() && !freezing(current))
-		return ktime_to_ns(now);
-	cond_resched();
+	if (sampler->recorder.period_ns < SHORT_PERIOD_NS) {
+		ktime_t now = ktime_get();
+
+		if (now >= deadline && !need_resched() && !freezing(current))
+			return ktime_to_ns(now);
+	}
+	if (need_resched())
+		cond_resched();
 	if (hwcpc_pace_doze(sampler, &deadline))
 		hwcpc_recorder_resumed(&sampler->recorder);
 	return ktime_get_ns();

@@ -132,26 +132,30 @@ bool hwcpc_port_is_32bit(void)
 	return sizeof(long) == 4 || in_compat_syscall();
 }
 
-int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg)
+int hwcpc_port_ioctl_at(struct hwcpc_file *file, u32 command, u64 address)
 {
 	const struct file_operations *operations = file->file->f_op;
-	unsigned long address = arg ? file->port->scratch + HWCPC_SCRATCH_BYTES : 0;
-	size_t bytes = arg ? _IOC_SIZE(command) : 0;
 	long result;
 
-	if (WARN_ON_ONCE(bytes > HWCPC_MAX_IOCTL_BYTES))
-		return -EINVAL;
-	if (hwcpc_port_write(address, arg, bytes))
-		return -EFAULT;
 	/* Drivers lay their arguments out by the calling task. */
 	if (in_compat_syscall() && operations->compat_ioctl)
 		result = operations->compat_ioctl(file->file, command, address);
 	else
 		result = operations->unlocked_ioctl(file->file, command, address);
-	if (result < 0)
-		return result == -ENOIOCTLCMD ? -ENOTTY : result == -ERESTARTSYS ? -EINTR : result;
+	return result == -ENOIOCTLCMD ? -ENOTTY : result == -ERESTARTSYS ? -EINTR : result;
+}
+
+int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg)
+{
+	unsigned long address = arg ? file->port->scratch + HWCPC_SCRATCH_BYTES : 0;
+	size_t bytes = arg ? _IOC_SIZE(command) : 0;
+	int result;
+
+	if (WARN_ON_ONCE(bytes > HWCPC_MAX_IOCTL_BYTES))
+		return -EINVAL;
+	result = hwcpc_port_write(address, arg, bytes) ?: hwcpc_port_ioctl_at(file, command, address);
 	/* Some drivers answer through a command that is declared write-only. */
-	return hwcpc_port_read(arg, address, bytes) ?: result;
+	return result < 0 ? result : hwcpc_port_read(arg, address, bytes) ?: result;
 }
 
 int hwcpc_port_map(struct hwcpc_file *file, size_t bytes, u64 *address)

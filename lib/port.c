@@ -85,6 +85,11 @@ int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg)
 	return result < 0 ? -errno : result;
 }
 
+int hwcpc_port_ioctl_at(struct hwcpc_file *file, u32 command, u64 address)
+{
+	return hwcpc_port_ioctl(file, command, (void *)(uintptr_t)address);
+}
+
 int hwcpc_port_map(struct hwcpc_file *file, size_t bytes, u64 *address)
 {
 	void *map = mmap(NULL, bytes, PROT_READ, MAP_SHARED, file->fd, 0);

@@ -34,12 +34,17 @@ static inline void hwcpc_argument_long(struct hwcpc_argument *arg, u64 value)
 		hwcpc_argument_u32(arg, value >> 32);
 }
 
-/* @command lacks its size, which is the argument's. */
+/* Completes the argument, and gives @command its size. */
+static inline u32 hwcpc_argument_command(struct hwcpc_argument *arg, u32 command)
+{
+	hwcpc_argument_align(arg);
+	return command | arg->nr_words * sizeof(u32) << 16;
+}
+
 static inline int hwcpc_argument_ioctl(struct hwcpc_argument *arg, struct hwcpc_file *file,
 				       u32 command)
 {
-	hwcpc_argument_align(arg);
-	return hwcpc_port_ioctl(file, command | arg->nr_words * sizeof(u32) << 16, arg->words);
+	return hwcpc_port_ioctl(file, hwcpc_argument_command(arg, command), arg->words);
 }
 
 #endif

@@ -215,22 +215,12 @@ static int kgsl_prepare(struct hwcpc_source *source, const struct hwcpc_counter_
 		return hwcpc_refuse(source->message, EINVAL,
 				    "the Adreno with chip id %#010llx is not known, so it has no default counters: name some by position, as in 'hwcpc record -e CP.0'",
 				    source->gpu.gpu_id);
-	err = take_ids(kgsl, ids, count);
-	if (err)
-		return err;
-	/* Reserving succeeds with the gate closed, and wakes the GPU. A read of nothing does not. */
-	if (hwcpc_kgsl_read(kgsl, 0, 0) == -EPERM)
-		return hwcpc_kgsl_gate_closed(kgsl);
-	err = reserve_all(kgsl, defaults);
+	/* Reserving would succeed with the gate closed, and wake the GPU for nothing. */
+	err = take_ids(kgsl, ids, count) ?: hwcpc_kgsl_check_gate(kgsl) ?:
+	      reserve_all(kgsl, defaults);
 	if (!err)
 		lay_out(kgsl);
 	return err;
-}
-
-static int kgsl_start(struct hwcpc_source *source)
-{
-	source->dump = hwcpc_kgsl_dump;
-	return 0;
 }
 
 /* Closing the device gives the slots back. */
@@ -239,5 +229,5 @@ const struct hwcpc_source_driver hwcpc_kgsl_driver = {
 	.ioctl_name = "kgsl_ioctl",
 	.open = kgsl_open,
 	.prepare = kgsl_prepare,
-	.start = kgsl_start,
+	.start = hwcpc_kgsl_start,
 };

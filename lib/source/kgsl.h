@@ -23,9 +23,12 @@ struct kgsl_source {
 	bool has_baseline;
 	u64 read_ns;		/* with no watch: when the last reading began */
 	struct hwcpc_power power;	/* as of that reading */
-	struct kgsl_entry entries[HWCPC_MAX_COUNTERS];	/* in the layout's order, with their totals */
+	u32 read_command;
+	u64 scratch;
+	struct kgsl_entry entries[HWCPC_MAX_COUNTERS];	/* in the layout's order */
 	struct kgsl_entry answer[KGSL_READ_LIMIT];
-	u64 readings[HWCPC_MAX_COUNTERS];
+	u64 *totals, *readings;		/* as of the last dump, and of this one: the two sides */
+	u64 sides[2][HWCPC_MAX_COUNTERS];
 	u64 values[HWCPC_MAX_COUNTERS];
 };
 
@@ -34,9 +37,10 @@ static inline struct kgsl_source *to_kgsl(struct hwcpc_source *source)
 	return container_of(source, struct kgsl_source, source);
 }
 
-/* Reads @count counters from number @first on into kgsl->answer. */
-int hwcpc_kgsl_read(struct kgsl_source *kgsl, u32 first, u32 count);
-int hwcpc_kgsl_gate_closed(struct kgsl_source *kgsl);
-int hwcpc_kgsl_dump(struct hwcpc_source *source, struct hwcpc_dump *dump);
+/* Refuses if the driver's gate is closed. Does not wake the GPU. */
+int hwcpc_kgsl_check_gate(struct kgsl_source *kgsl);
+
+/* Gets ready to read the counters that have been reserved. */
+int hwcpc_kgsl_start(struct hwcpc_source *source);
 
 #endif

@@ -35,22 +35,23 @@ void hwcpc_packer_init(struct hwcpc_packer *packer, const struct hwcpc_layout *l
 	for (block = 0; block < layout->nr_blocks; block++) {
 		const struct hwcpc_layout_block *entry = &layout->blocks[block];
 		u32 count = entry->nr_countables;
-		bool adjacent = !layout->stride || countables[count - 1] - countables[0] == count - 1;
+		bool adjacent = countables[count - 1] - countables[0] == count - 1;
 
 		for (instance = 0; instance < hweight64(entry->instance_mask); instance++) {
 			struct hwcpc_pack_row *row = &packer->rows[packer->nr_rows];
 
 			row->first = layout->positions[packer->nr_rows++] * layout->stride;
-			if (!layout->stride)
-				row->first = packer->nr_values;
-			else if (adjacent)
-				row->first += countables[0];
+			row->first += adjacent ? countables[0] : 0;
 			row->picks = adjacent ? NULL : countables;
 			row->count = count;
 			packer->nr_values += count;
 		}
 		packer->vector &= adjacent;
 		countables += count;
+	}
+	if (!layout->stride) {
+		packer->nr_rows = 1;
+		packer->rows[0] = (struct hwcpc_pack_row){ NULL, 0, packer->nr_values };
 	}
 	packer->vector &= packer->nr_values >= FEWEST_FOR_VECTORS;
 }

@@ -40,6 +40,9 @@ void hwcpc_port_close(struct hwcpc_file *file);
 /* Passes @arg by the size and direction in @command, or passes 0 if @arg is NULL. */
 int hwcpc_port_ioctl(struct hwcpc_file *file, u32 command, void *arg);
 
+/* Passes an argument that lies in the scratch memory already. */
+int hwcpc_port_ioctl_at(struct hwcpc_file *file, u32 command, u64 address);
+
 /* Maps the start of @file for reading, once. */
 int hwcpc_port_map(struct hwcpc_file *file, size_t bytes, u64 *address);
 

@@ -10,7 +10,7 @@
 
 #define MAX_CONTEXTS 64
 
-/* Batches from before the session showed no start, so for this long the GPU counts as busy. */
+/* Batches from before the session showed no start. They are over once none has counted for this. */
 #define SETTLING_NS (250 * HWCPC_MS)
 
 /* INIT, SUSPEND and SLUMBER. */
@@ -49,6 +49,7 @@ struct kgsl_watch {
 	void *data;
 	struct tracepoint *tracepoints[NR_PROBES];	/* those that are hooked */
 	u64 settled_ns;
+	bool calm;		/* no work was seen between the last two reads */
 
 	raw_spinlock_t lock;
 	struct hwcpc_power power;
@@ -207,17 +208,25 @@ static void begin_read(struct hwcpc_watch *base, struct hwcpc_power *power)
 	struct kgsl_watch *watch = to_watch(base);
 
 	raw_spin_lock_irq(&watch->lock);
+	watch->calm = !watch->stirred;
 	watch->stirred = watch->nr_busy || watch->blind;
 	*power = watch->power;
 	raw_spin_unlock_irq(&watch->lock);
 }
 
-static void end_read(struct hwcpc_watch *base, bool succeeded, struct hwcpc_power *power)
+static void end_read(struct hwcpc_watch *base, enum hwcpc_motion motion,
+		     struct hwcpc_power *power)
 {
 	struct kgsl_watch *watch = to_watch(base);
 
 	raw_spin_lock_irq(&watch->lock);
-	if (succeeded && !watch->stirred && ktime_get_ns() > watch->settled_ns)
+	if (base->unsure && watch->calm && !watch->stirred) {
+		if (motion == HWCPC_MOTION_NONE)
+			base->unsure = ktime_get_ns() < watch->settled_ns;
+		else
+			watch->settled_ns = ktime_get_ns() + SETTLING_NS;
+	}
+	if (motion != HWCPC_MOTION_UNKNOWN && !watch->stirred && !base->unsure)
 		watch->quiet_until_ns = HWCPC_NEVER;
 	*power = watch->power;
 	raw_spin_unlock_irq(&watch->lock);
@@ -260,7 +269,7 @@ void hwcpc_kgsl_watch_attach(struct hwcpc_source *source, void (*on_work)(void *
 		snprintf(source->reason, sizeof(source->reason), "out of memory");
 		return;
 	}
-	watch->watch = (struct hwcpc_watch){ begin_read, end_read, quiet_until };
+	watch->watch = (struct hwcpc_watch){ true, begin_read, end_read, quiet_until };
 	watch->on_work = on_work;
 	watch->data = data;
 	watch->settled_ns = ktime_get_ns() + SETTLING_NS;

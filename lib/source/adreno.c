@@ -21,6 +21,16 @@ unsigned int hwcpc_adreno_generation(u64 chip_id)
 	}
 }
 
+bool hwcpc_adreno_shows_work(u32 group, u32 countable)
+{
+	enum { CP = 0x00, RBBM = 0x01, RB = 0x0b, VSC = 0x17, CMP = 0x1a, UFC = 0x2b, BV_CP = 0x2c };
+
+	/* Their first countables are clocks. So may the bus's and the power controller's be. */
+	if (group == CP || group == RBBM || group == BV_CP)
+		return countable > 2;
+	return group <= RB || (group >= VSC && group <= CMP) || group >= UFC;
+}
+
 const char *hwcpc_adreno_group_name(u32 group)
 {
 	static const char *const names[HWCPC_ADRENO_GROUPS] = {

@@ -14,6 +14,9 @@
 /* 5 for a chip with the counters of a5xx, and so on; 0 if its id is of no known family. */
 unsigned int hwcpc_adreno_generation(u64 chip_id);
 
+/* Whether a counter is one that stands still on an idle GPU, as far as its group tells. */
+bool hwcpc_adreno_shows_work(u32 group, u32 countable);
+
 /* As "SP"; NULL if no chip from a5xx on has such a group. */
 const char *hwcpc_adreno_group_name(u32 group);
 

@@ -113,6 +113,17 @@ static int read_whole(struct kgsl_source *kgsl, bool after_sleep)
 	return result > 0 || (!result && after_sleep) ? read_all(kgsl, true) : result;
 }
 
+static enum hwcpc_motion judge(const struct kgsl_source *kgsl)
+{
+	u32 i;
+
+	for (i = 0; kgsl->source.watch->unsure && i < kgsl->count; i++)
+		if (kgsl->values[i] &&
+		    hwcpc_adreno_shows_work(kgsl->entries[i].group, kgsl->entries[i].countable))
+			return HWCPC_MOTION_SEEN;
+	return HWCPC_MOTION_NONE;
+}
+
 /* Takes readings that no change of power lies between, and gives the power's state then. */
 static int read_steadily(struct kgsl_source *kgsl, struct hwcpc_power *power)
 {
@@ -125,7 +136,7 @@ static int read_steadily(struct kgsl_source *kgsl, struct hwcpc_power *power)
 	watch->begin_read(watch, power);
 	for (;;) {
 		err = read_whole(kgsl, power->sleeps != kgsl->power.sleeps);
-		watch->end_read(watch, err >= 0, &after);
+		watch->end_read(watch, err < 0 ? HWCPC_MOTION_UNKNOWN : judge(kgsl), &after);
 		if (err < 0 || after.sleeps == power->sleeps)
 			return err;
 		if (!--tries)

@@ -50,11 +50,17 @@ struct hwcpc_power {
 	u32 faults;
 };
 
+/* Whether a read found work counted. It is unknown if the read failed. */
+enum hwcpc_motion { HWCPC_MOTION_UNKNOWN, HWCPC_MOTION_NONE, HWCPC_MOTION_SEEN };
+
 /* Sees the work of a GPU that a read would wake. Only the module can provide one. */
 struct hwcpc_watch {
+	/* Work from before the watch may be running. Only then need motion be looked for. */
+	bool unsure;
 	/* A source calls these around each read. */
 	void (*begin_read)(struct hwcpc_watch *watch, struct hwcpc_power *power);
-	void (*end_read)(struct hwcpc_watch *watch, bool succeeded, struct hwcpc_power *power);
+	void (*end_read)(struct hwcpc_watch *watch, enum hwcpc_motion motion,
+			 struct hwcpc_power *power);
 	/*
 	 * HWCPC_NEVER if the GPU has had no work since the last read. Otherwise, the first time that
 	 * it is asked, when on CLOCK_MONOTONIC that work began; and then 0.

@@ -96,8 +96,8 @@ static struct queue *queue_for(struct kgsl_watch *watch, const void *context)
 }
 
 /* Before 5.4 the later arguments are others, and are not looked at. */
-static void on_submitted(void *data, struct kgsl_drawobj *batch, struct submission_info *info,
-			 u64 ticks, unsigned long seconds, unsigned long us, int in_flight)
+HWCPC_PROBE(on_submitted, struct kgsl_drawobj *batch, struct submission_info *info, u64 ticks,
+	    unsigned long seconds, unsigned long us, int in_flight)
 {
 	struct kgsl_watch *watch = data;
 	struct queue *queue = NULL;
@@ -120,8 +120,8 @@ static void on_submitted(void *data, struct kgsl_drawobj *batch, struct submissi
 }
 
 /* Before 5.4 it names the batch instead of its context, and has no @info. */
-static void on_retired(void *data, struct kgsl_context *context, struct retire_info *info,
-		       unsigned int batch_flags, int in_flight, unsigned long recovery)
+HWCPC_PROBE(on_retired, struct kgsl_context *context, struct retire_info *info,
+	    unsigned int batch_flags, int in_flight, unsigned long recovery)
 {
 	struct kgsl_watch *watch = data;
 	unsigned long flags;
@@ -144,7 +144,7 @@ static void on_retired(void *data, struct kgsl_context *context, struct retire_i
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
 
-static void on_power(void *data, struct kgsl_device *device, unsigned int state)
+HWCPC_PROBE(on_power, struct kgsl_device *device, unsigned int state)
 {
 	struct kgsl_watch *watch = data;
 	unsigned long flags;
@@ -164,7 +164,7 @@ static void on_power(void *data, struct kgsl_device *device, unsigned int state)
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
 
-static void on_fault(void *data, struct kgsl_drawobj_cmd *batch, unsigned int fault)
+HWCPC_PROBE(on_fault, struct kgsl_drawobj_cmd *batch, unsigned int fault)
 {
 	struct kgsl_watch *watch = data;
 	unsigned long flags;
@@ -176,7 +176,7 @@ static void on_fault(void *data, struct kgsl_drawobj_cmd *batch, unsigned int fa
 }
 
 /* A context that faults can go without retiring its batches. */
-static void on_destroyed(void *data, struct kgsl_device *device, struct kgsl_context *context)
+HWCPC_PROBE(on_destroyed, struct kgsl_device *device, struct kgsl_context *context)
 {
 	struct kgsl_watch *watch = data;
 	unsigned long flags;
@@ -194,13 +194,13 @@ static void on_destroyed(void *data, struct kgsl_device *device, struct kgsl_con
 
 static const struct {
 	const char *name;
-	void *function;
+	void *function, *model;
 } probes[NR_PROBES] = {
-	[SUBMITTED] = { "adreno_cmdbatch_submitted", on_submitted },
-	[RETIRED] = { "adreno_cmdbatch_retired", on_retired },
-	[POWER] = { "kgsl_pwr_set_state", on_power },
-	[FAULT] = { "adreno_cmdbatch_fault", on_fault },
-	[DESTROYED] = { "kgsl_context_destroy", on_destroyed },
+	[SUBMITTED] = { "adreno_cmdbatch_submitted", on_submitted, on_submitted_model },
+	[RETIRED] = { "adreno_cmdbatch_retired", on_retired, on_retired_model },
+	[POWER] = { "kgsl_pwr_set_state", on_power, on_power_model },
+	[FAULT] = { "adreno_cmdbatch_fault", on_fault, on_fault_model },
+	[DESTROYED] = { "kgsl_context_destroy", on_destroyed, on_destroyed_model },
 };
 
 static void begin_read(struct hwcpc_watch *base, struct hwcpc_power *power)
@@ -278,8 +278,8 @@ void hwcpc_kgsl_watch_attach(struct hwcpc_source *source, void (*on_work)(void *
 	/* Ends are hooked before starts, or a batch could seem never to end. */
 	for (i = NR_PROBES - 1; i >= 0; i--) {
 		watch->tracepoints[i] = hwcpc_tracepoint_hook(owner, probes[i].name,
-							      probes[i].function, watch,
-							      source->reason);
+							      probes[i].function, probes[i].model,
+							      watch, source->reason);
 		if (!watch->tracepoints[i] && i < NR_NEEDED) {
 			unhook(watch);
 			return;

@@ -22,7 +22,7 @@ static void consider(struct tracepoint *tracepoint, void *data)
 }
 
 struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name, void *probe,
-					 void *data, char *message)
+					 const void *model, void *data, char *message)
 {
 	struct search search = { name };
 	const char *fault = NULL;
@@ -35,8 +35,7 @@ struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name,
 
 	if (!search.found)
 		fault = "is missing";
-	/* The function that calls a tracepoint's probes has their type. */
-	else if (!hwcpc_symbols_same_type(search.found->iterator, probe))
+	else if (!hwcpc_symbols_same_type(search.found->iterator, model))
 		fault = "cannot be hooked under this kernel's CFI";
 	else if (tracepoint_probe_register(search.found, probe, data))
 		fault = "cannot be hooked";
@@ -54,7 +53,7 @@ void hwcpc_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *d
 #else
 
 struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name, void *probe,
-					 void *data, char *message)
+					 const void *model, void *data, char *message)
 {
 	snprintf(message, HWCPC_MESSAGE_BYTES, "the kernel has no tracepoints");
 	return NULL;

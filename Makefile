@@ -19,7 +19,7 @@ else
 compiler := $(CC)
 endif
 
-.PHONY: all programs test-programs module modules install demo test lint clean FORCE
+.PHONY: all programs test-programs module android modules install demo test lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -83,6 +83,13 @@ module:
 		"or name them with KDIR=DIRECTORY." >&2
 	@[ "$(origin KDIR)" = file ]
 endif
+
+# Android's generic kernel is built with Clang, and exports too little for the ordinary module.
+android:
+	@[ -n "$(filter-out file,$(origin KDIR))" ] || { \
+		echo "Name the device's kernel build: make android KDIR=DIRECTORY" >&2; exit 1; }
+	$(MAKE) module KDIR="$(KDIR)" MODULES=$(BUILD)/modules/android HWCPC_ANDROID=y \
+		ARCH=$(or $(ARCH),arm64) LLVM=$(or $(LLVM),1)
 
 # The module and the simulated drivers, for the scripts in selftests/.
 modules: $(MODULES)/hwcpc.ko $(MODULES)/sim_kbase.ko

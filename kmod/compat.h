@@ -64,6 +64,14 @@
 
 #if KERNEL_BEFORE(5, 17)
 #define module_put_and_kthread_exit(code) module_put_and_exit(code)
+#define kthread_complete_and_exit(completion, code) complete_and_exit(completion, code)
+#endif
+
+/* Ends a kernel thread, and drops its reference to the module. */
+#ifdef HWCPC_ANDROID
+void __noreturn hwcpc_thread_exit(void);
+#else
+#define hwcpc_thread_exit() module_put_and_kthread_exit(0)
 #endif
 
 #if KERNEL_BEFORE(6, 13)

@@ -59,7 +59,7 @@ static void release_file(const struct hwcpc_port *port, struct file *file)
 	/* A helper program forked from the kernel threads can hold it too, until its exec. */
 	while (file_count(file) > 1 &&
 	       (is_self(port) || READ_ONCE(port->revoked) || time_before(jiffies, limit)))
-		schedule_timeout_idle(1);
+		schedule_timeout_uninterruptible(1);
 	hwcpc_fput_and_wait(file);
 }
 
@@ -189,13 +189,11 @@ u64 hwcpc_port_now_ns(void)
 void hwcpc_port_clocks(struct hwcpc_clocks_record *clocks)
 {
 	unsigned long flags;
-	ktime_t now;
 
 	local_irq_save(flags);
 	clocks->monotonic_raw_ns = ktime_get_raw_ns();
-	now = ktime_get();
+	clocks->monotonic_ns = ktime_get_ns();
+	clocks->boottime_ns = ktime_get_boottime_ns();
+	clocks->realtime_ns = ktime_get_real_ns();
 	local_irq_restore(flags);
-	clocks->monotonic_ns = ktime_to_ns(now);
-	clocks->boottime_ns = ktime_to_ns(ktime_mono_to_any(now, TK_OFFS_BOOT));
-	clocks->realtime_ns = ktime_to_ns(ktime_mono_to_real(now));
 }

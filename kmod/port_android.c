@@ -7,6 +7,17 @@
 #include "compat.h"
 #include "port.h"
 
+static atomic_t nr_exits;
+static DECLARE_COMPLETION(exited);
+
+/* Android 5.10 lacks module_put_and_exit(), so unloading waits for threads to leave this code. */
+void __noreturn hwcpc_thread_exit(void)
+{
+	atomic_inc(&nr_exits);
+	module_put(THIS_MODULE);
+	kthread_complete_and_exit(&exited, 0);
+}
+
 int hwcpc_port_init(void)
 {
 	return 0;
@@ -14,6 +25,8 @@ int hwcpc_port_init(void)
 
 void hwcpc_port_exit(void)
 {
+	while (atomic_dec_return(&nr_exits) >= 0)
+		wait_for_completion(&exited);
 }
 
 bool hwcpc_port_holds(const struct mm_struct *mm)

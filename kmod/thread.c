@@ -202,7 +202,7 @@ static int thread_main(void *data)
 	sampler->recorder.wake = true;
 	hwcpc_pace_publish(sampler);
 	hwcpc_sampler_put(sampler);
-	module_put_and_kthread_exit(0);
+	hwcpc_thread_exit();
 }
 
 int hwcpc_thread_start(struct hwcpc_sampler *sampler, char *message)

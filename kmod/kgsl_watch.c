@@ -68,7 +68,7 @@ static void stir(struct kgsl_watch *watch)
 	watch->stirred = true;
 	if (watch->quiet_until_ns != HWCPC_NEVER)
 		return;
-	watch->quiet_until_ns = ktime_get_ns();
+	WRITE_ONCE(watch->quiet_until_ns, ktime_get_ns());
 	watch->on_work(watch->data);
 }
 
@@ -237,6 +237,9 @@ static u64 quiet_until(struct hwcpc_watch *base)
 	struct kgsl_watch *watch = to_watch(base);
 	u64 until_ns;
 
+	/* Only this thread moves it on from 0. */
+	if (!READ_ONCE(watch->quiet_until_ns))
+		return 0;
 	raw_spin_lock_irq(&watch->lock);
 	until_ns = watch->quiet_until_ns;
 	if (until_ns != HWCPC_NEVER)

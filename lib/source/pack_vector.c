@@ -24,6 +24,13 @@ typedef u32 narrow_four __attribute__((vector_size(16), aligned(4), may_alias));
 	__builtin_shuffle((narrow_four)(a), (narrow_four)(b), (narrow_four) { 0, 2, 4, 6 })
 #endif
 
+/* These loops mostly run once, and working out how often would cost more than they do. */
+static __always_inline u32 hide(u32 count)
+{
+	__asm__("" : "+r"(count));
+	return count;
+}
+
 static __always_inline void pack_fours(const u64 *in, u32 *out, wide_pair *sums, const int fours)
 {
 	int i;
@@ -53,13 +60,15 @@ u64 hwcpc_pack_vector(const struct hwcpc_packer *packer, const u64 *values, u32 
 		u32 left = row->count;
 
 		/* A block has 60 counters, or twice that and four. */
-		for (; left >= 60; left -= 60, in += 60, out += 60)
+		for (; left >= 60; left = hide(left - 60), in += 60, out += 60)
 			pack_fours(in, out, &sums, 15);
-		for (; left >= 4; left -= 4, in += 4, out += 4)
+		for (; left >= 4; left = hide(left - 4), in += 4, out += 4)
 			pack_fours(in, out, &sums, 1);
-		for (; left; left--) {
-			sum += *in;
-			*out++ = *in++;
+		for (; left; left = hide(left - 1)) {
+			u64 value = *in++;
+
+			sum += value;
+			*out++ = value;
 		}
 	}
 	return sum + sums[0] + sums[1];

@@ -73,6 +73,7 @@ int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *count
 	struct hwcpc_counter copy = *counter;
 	const struct hwcpc_counter *last;
 
+	/* The limit is on the database's counters, after which come a Mali's positions. */
 	if (view->nr_counters == HWCPC_MAX_VIEW_COUNTERS && !view->ends[HWCPC_PART_RETIRED])
 		return hwcpc_fail(E2BIG, "%s has more than %d counters", view->product->name,
 				  HWCPC_MAX_VIEW_COUNTERS);

@@ -106,7 +106,8 @@ struct shown show_real(double value)
 	else if (fabs(value) < 0.1 || fabs(value) >= 1e20)
 		snprintf(plain, sizeof(plain), "%.3g", value);
 	else
-		snprintf(plain, sizeof(plain), "%.*f", value == floor(value) ? 0 : 2, value);
+		snprintf(plain, sizeof(plain), "%.*f", value == floor(value) || fabs(value) >= 1e6 ? 0 : 2,
+			 value);
 	return grouped(plain);
 }
 

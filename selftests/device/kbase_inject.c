@@ -32,6 +32,7 @@ static struct {
 	int driver;	/* its directory in sysfs */
 	bool unbound;
 	uint64_t end_ns;
+	uint32_t flags;	/* of the last sample */
 	struct counts injected, seen;
 } rig;
 
@@ -47,6 +48,12 @@ FIXTURE_VARIANT_ADD(kbase, kinstr_ioctl) { .direct = false };
 FIXTURE_VARIANT_ADD(kbase, vinstr_direct) { .vinstr = true, .direct = true };
 FIXTURE_VARIANT_ADD(kbase, vinstr_ioctl) { .vinstr = true };
 FIXTURE_VARIANT_ADD(kbase, no_module) { .mode = "no-module" };
+FIXTURE_VARIANT_ADD(kbase, handed_kinstr_direct) { .direct = true, .mode = "hand-over" };
+FIXTURE_VARIANT_ADD(kbase, handed_kinstr_ioctl) { .mode = "hand-over" };
+FIXTURE_VARIANT_ADD(kbase, handed_vinstr_direct) {
+	.vinstr = true, .direct = true, .mode = "hand-over",
+};
+FIXTURE_VARIANT_ADD(kbase, handed_vinstr_ioctl) { .vinstr = true, .mode = "hand-over" };
 
 /* Returns the value from before. */
 static char swap_parameter(const char *path, char value)
@@ -119,7 +126,16 @@ FIXTURE_TEARDOWN(kbase)
 	stock_power_restore();
 }
 
-static void start(uint64_t period_ns)
+static enum hwcpc_mode mode_wanted(void)
+{
+	const char *name = getenv("HWCPC_MODE");
+
+	if (!strcmp(name, "hand-over"))
+		return HWCPC_MODE_HAND_OVER;
+	return strcmp(name, "no-module") ? HWCPC_MODE_SELF_ATTACH : HWCPC_MODE_NO_MODULE;
+}
+
+static void open_session(uint64_t period_ns)
 {
 	struct hwcpc_session_options options = { .size = sizeof(options), .period_ns = period_ns };
 	const struct hwcpc_start_record *record;
@@ -129,6 +145,7 @@ static void start(uint64_t period_ns)
 	rig.reader = hwcpc_session_reader(rig.session);
 	record = hwcpc_reader_start(rig.reader);
 	rig.end_ns = record->start_ns;
+	ASSERT_EQ(mode_wanted(), record->mode);
 	ASSERT_STREQ(rig.vinstr ? "vinstr" : "kinstr_prfcnt", record->interface);
 	ASSERT_EQ(rig.direct ? HWCPC_PATH_DIRECT : HWCPC_PATH_IOCTL, record->path)
 		TH_LOG("%s", record->reason);
@@ -192,6 +209,7 @@ static void add_sample(const struct hwcpc_sample_record *sample)
 
 	ASSERT_EQ(rig.end_ns, sample->begin_ns);
 	rig.end_ns = sample->end_ns;
+	rig.flags = sample->flags;
 	for (uint32_t left = layout->nr_blocks; left; left--, slots += block++->nr_countables) {
 		for (uint64_t mask = block->instance_mask; mask; mask &= mask - 1) {
 			for (uint32_t i = 0; i < block->nr_countables; i++) {
@@ -216,6 +234,16 @@ static int read_samples(int64_t timeout_ns)
 		if (record->type == HWCPC_RECORD_SAMPLE)
 			add_sample((const void *)record);
 	return got;
+}
+
+/* A GPU with firmware takes its time to power up, and only then gives what was injected. */
+static void start(uint64_t period_ns)
+{
+	open_session(period_ns);
+	do {
+		sample_now();
+		ASSERT_EQ(1, read_samples(TIMEOUT_NS));
+	} while (rig.flags & HWCPC_SAMPLE_OFF);
 }
 
 static void read_to_end(int error)
@@ -294,7 +322,7 @@ static void unbind(void)
 
 TEST_F(kbase, unbind_ends_the_session_and_bind_allows_another)
 {
-	if (variant->mode)
+	if (mode_wanted() == HWCPC_MODE_NO_MODULE)
 		SKIP(return, NEEDS_MODULE);
 	start_and_let_go();
 	unbind();
@@ -314,7 +342,7 @@ TEST_F(kbase, a_forked_reader_outlives_an_unbind)
 	int gate[2], status;
 	pid_t child;
 
-	if (variant->mode)
+	if (mode_wanted() == HWCPC_MODE_NO_MODULE)
 		SKIP(return, NEEDS_MODULE);
 	start_and_let_go();
 	ASSERT_EQ(0, pipe(gate));

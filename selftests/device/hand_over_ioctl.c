@@ -432,7 +432,7 @@ static void use_capabilities(uint64_t mask)
 
 	SIM_CHECK(!syscall(SYS_capget, &header, sets), "cannot get the capabilities");
 	sets[0].effective = sets[0].permitted & mask;
-	sets[1].effective = sets[1].permitted & mask >> 32;
+	sets[1].effective = sets[1].permitted & (mask >> 32);
 	SIM_CHECK(!syscall(SYS_capset, &header, sets), "cannot set the capabilities");
 }
 

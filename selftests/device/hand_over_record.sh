@@ -21,4 +21,20 @@ test_a_failure_to_start_is_still_told() {
 	has out 'no GPU number 15'
 }
 
+# The driver is called on the program's thread, and so through its entry for 32-bit callers.
+test_a_32_bit_program_is_exact() {
+	command -v hwcpc32 >/dev/null || skip "needs hwcpc32, which is built for x86-64 guests"
+	need_simulator
+	# The direct path, then each reader's ioctls.
+	for release in r50:direct future:ioctl r15:ioctl; do
+		remove_gpus
+		echo "add mali0 id=0x74021000 csf=0 release=${release%:*}" >$sim/control
+		exits 0 hwcpc32 record -e MaliGPUActiveCy -o run -- \
+			sh -c "echo inject fe 0 6 4000000007 >$sim/mali0/control"
+		is_whole run
+		holds report ".mode == \"hand-over\" and .path == \"${release#*:}\" and
+			.totals == {MaliGPUActiveCy: 4000000007}"
+	done
+}
+
 run_tests "$@"

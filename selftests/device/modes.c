@@ -39,20 +39,24 @@ TEST_F(no_module, is_exact)
 	mali_await_release(mali);
 }
 
-TEST_F(no_module, gives_the_same_totals_as_the_module)
+TEST_F(no_module, gives_the_same_totals_as_each_mode_of_the_module)
 {
-	struct sim_run *inside = start("self-attach", SIM_MS, 0);
+	struct sim_run *inside[] = { start("self-attach", SIM_MS, 0), start("hand-over", 0, 0) };
 	struct sim_run *outside = start("no-module", 3 * SIM_MS, 0);
 
 	sim_run_work(outside);
 	sim_run_finish(outside);
-	sim_run_finish(inside);
-	EXPECT_EQ(HWCPC_MODE_SELF_ATTACH, inside->stream.start->mode);
-	EXPECT_EQ(0, memcmp(inside->stream.gpu, outside->stream.gpu, sizeof(*inside->stream.gpu)));
-	ASSERT_EQ(inside->stream.nr_counters, outside->stream.nr_counters);
-	for (size_t i = 0; i < inside->stream.nr_counters; i++)
-		ASSERT_EQ(sim_stream_total(&inside->stream, 0, i),
-			  sim_stream_total(&outside->stream, 0, i));
+	for (size_t mode = 0; mode < ARRAY_SIZE(inside); mode++) {
+		const struct sim_stream *stream = &inside[mode]->stream;
+
+		sim_run_stop(inside[mode]);
+		EXPECT_EQ(mode ? HWCPC_MODE_HAND_OVER : HWCPC_MODE_SELF_ATTACH, stream->start->mode);
+		EXPECT_EQ(0, memcmp(stream->gpu, outside->stream.gpu, sizeof(*stream->gpu)));
+		ASSERT_EQ(stream->nr_counters, outside->stream.nr_counters);
+		for (size_t i = 0; i < stream->nr_counters; i++)
+			ASSERT_EQ(sim_stream_total(stream, 0, i),
+				  sim_stream_total(&outside->stream, 0, i));
+	}
 }
 
 TEST_F(no_module, survives_a_full_ring)

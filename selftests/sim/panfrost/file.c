@@ -81,8 +81,10 @@ static int enable(struct sim_panfrost *panfrost, const struct file *file,
 		return -EINVAL;
 	if (panfrost->owner && panfrost->owner != file)
 		return -EBUSY;
-	if (!panfrost->owner)
+	if (!panfrost->owner) {
+		WRITE_ONCE(panfrost->gpu.hw.fail_next, false);
 		sample(panfrost);
+	}
 	panfrost->owner = arg->enable ? file : NULL;
 	return 0;
 }
@@ -93,10 +95,9 @@ static int await_interrupt(struct sim_gpu *gpu)
 	struct sim_hardware *hw = &gpu->hw;
 	long left;
 
-	if (READ_ONCE(hw->fail_next)) {
-		WRITE_ONCE(hw->fail_next, false);
+	/* As after a reset of the GPU, which leaves its counters off until they are enabled. */
+	if (READ_ONCE(hw->fail_next))
 		return -ETIMEDOUT;
-	}
 	if (!READ_ONCE(hw->hang))
 		return signal_pending(current) ? -ERESTARTSYS : 0;
 	atomic_inc(&gpu->stats.hung_dumps);

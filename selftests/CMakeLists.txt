@@ -16,7 +16,8 @@ add_executable(hwcpc-bench ${bench_sources})
 # selftests/guest/tools unpacks the harness. The tests are built only on request.
 set(harness ${PROJECT_SOURCE_DIR}/build/kernels/tools)
 add_custom_target(selftests)
-file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} lib/*.c device/*.c)
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+	android/*.c device/*.c lib/*.c)
 foreach(source ${tests})
 	string(REGEX REPLACE "(.*)/(.*)\\.c" "\\1-\\2" test ${source})
 	add_executable(${test} EXCLUDE_FROM_ALL ${source})

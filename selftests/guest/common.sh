@@ -46,6 +46,11 @@ fill() {
 	touch "$1/.done"
 }
 
+# Whether the selected guest's fragment turns an option on.
+kernel_has() {
+	grep -qsx "CONFIG_$1=y" "$fragment"
+}
+
 # select_guest ARCH KERNEL: sets what Debian and the toolchain call it, and where its parts are.
 # shellcheck disable=SC2034
 select_guest() {
@@ -62,6 +67,12 @@ select_guest() {
 	if [ "$debian_arch" != "$(dpkg --print-architecture)" ]; then
 		build_packages+=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
 		native=false programs=$top/build/$1
+	fi
+	toolchain=(ARCH="$1" CROSS_COMPILE="$triplet-")
+	# Clang has kCFI from 16.
+	if kernel_has CC_IS_CLANG; then
+		build_packages+=({clang,lld,llvm}-16)
+		toolchain+=(LLVM=-16)
 	fi
 }
 

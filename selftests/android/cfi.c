@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The module calls functions that it has looked up, and is called by tracepoints, under kCFI and
+ * BTI. A call of the wrong type would panic the guest.
+ */
+#include <sys/syscall.h>
+
+#include <kselftest_harness.h>
+
+#include "sim_adreno.h"
+#include "sim_mali.h"
+
+static void load(const char *build)
+{
+	char command[80];
+
+	SIM_AWAIT(!syscall(SYS_delete_module, "hwcpc", O_NONBLOCK));
+	snprintf(command, sizeof(command), "insmod \"$HWCPC_MODULES/%s/hwcpc.ko\"", build);
+	SIM_CHECK(!system(command), "%s failed", command);
+}
+
+FIXTURE(cfi) { int unused; };
+
+FIXTURE_VARIANT(cfi) {
+	const char *build;
+	enum hwcpc_mode mode;
+	bool mistyped;
+};
+
+FIXTURE_VARIANT_ADD(cfi, android) { "android", HWCPC_MODE_HAND_OVER };
+FIXTURE_VARIANT_ADD(cfi, ordinary) { ".", HWCPC_MODE_SELF_ATTACH };
+FIXTURE_VARIANT_ADD(cfi, mistyped) { "mistyped", HWCPC_MODE_HAND_OVER, true };
+
+FIXTURE_SETUP(cfi)
+{
+	ASSERT_TRUE(adreno_is_simulated());
+	load(variant->build);
+}
+
+FIXTURE_TEARDOWN_PARENT(cfi)
+{
+	adreno_clean_up();
+	mali_clean_up();
+	load("android");
+}
+
+static void sample_mali(const FIXTURE_VARIANT(cfi) *variant, const struct mali_setup *setup)
+{
+	struct sim_run *run;
+
+	mali_set_up(setup);
+	run = SIM_RUN(mali, .period_ns = 2 * SIM_MS);
+	sim_run_work(run);
+	sim_run_finish(run);
+	SIM_CHECK(run->stream.start->mode == variant->mode, "mode %u", run->stream.start->mode);
+	mali_check_path(run, setup->interface,
+			variant->mistyped ? HWCPC_PATH_IOCTL : HWCPC_PATH_DIRECT);
+	SIM_CHECK(!variant->mistyped || strstr(run->stream.start->reason, "through a pointer"),
+		  "refused because '%s'", run->stream.start->reason);
+	sim_run_close(run);
+}
+
+TEST_F(cfi, kinstr_is_exact)
+{
+	sample_mali(variant, &(struct mali_setup){ "release=r50", MALI_KINSTR });
+}
+
+TEST_F(cfi, vinstr_is_exact)
+{
+	sample_mali(variant, &(struct mali_setup){ "release=r32 csf=0", MALI_VINSTR });
+}
+
+static struct sim_run *start_adreno(const char *settings, enum hwcpc_mode mode, bool hooked)
+{
+	const struct hwcpc_start_record *start;
+	struct sim_run *run;
+
+	adreno_add(settings);
+	run = SIM_RUN(adreno, .period_ns = 2 * SIM_MS);
+	start = run->stream.start;
+	SIM_CHECK(start->mode == mode, "mode %u", start->mode);
+	SIM_CHECK(hooked == !(start->flags & HWCPC_START_KEEPS_AWAKE) &&
+		  (hooked || strstr(start->reason, "CFI")),
+		  "flags %#x because '%s'", start->flags, start->reason);
+	return run;
+}
+
+TEST_F(cfi, adreno_is_exact_and_sleeps_if_hooked)
+{
+	struct sim_run *run = start_adreno(A650, variant->mode, !variant->mistyped);
+
+	sim_run_work(run);
+	if (!variant->mistyped) {
+		sim_command(adreno, "work idle");
+		adreno_await_idle(run);
+		sim_command(adreno, "sleep");
+		for (int i = 0; i < 20; i++)
+			EXPECT_TRUE(sim_run_fresh(run)->flags & HWCPC_SAMPLE_IDLE);
+		EXPECT_EQ(0, sim_stat(adreno, "awake"));
+	}
+	adreno_finish(run);
+}
+
+/* The other two probes. Without the second, the GPU would never seem idle again. */
+TEST_F(cfi, adreno_outlives_a_fault_and_a_lost_context)
+{
+	struct sim_run *run = start_adreno(A650, variant->mode, !variant->mistyped);
+
+	sim_command(adreno, "submit 1 ; fault 1 ; submit 2 ; destroy 1 ; destroy 2");
+	if (!variant->mistyped)
+		adreno_await_idle(run);
+	sim_run_stop(run);
+}
+
+TEST_F(cfi, tracepoints_of_an_older_type_are_refused)
+{
+	struct sim_run *run = start_adreno(A650 " legacy=1", variant->mode, false);
+
+	sim_run_work(run);
+	adreno_finish(run);
+}
+
+TEST_HARNESS_MAIN

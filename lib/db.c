@@ -59,6 +59,16 @@ bool hwcpc_db_is_integer(const cJSON *json, int low, int high)
 	       json->valueint >= low && json->valueint <= high;
 }
 
+/* Every list of designs looks up names, and a design has its name first as a rule. */
+static const char *design_name(const cJSON *design)
+{
+	const cJSON *name = design->child;
+
+	if (!name || !name->string || strcmp(name->string, "name") != 0)
+		name = hwcpc_member(design, "name");
+	return name ? name->valuestring : NULL;
+}
+
 static int fail_design(const cJSON *designs, const char *name, size_t length)
 {
 	char wanted[HWCPC_MAX_NAME + 1];
@@ -68,7 +78,7 @@ static int fail_design(const cJSON *designs, const char *name, size_t length)
 	snprintf(wanted, sizeof(wanted), "%.*s", (int)length, name);
 	hwcpc_suggest_init(&suggest, wanted);
 	cJSON_ArrayForEach(design, designs) {
-		const char *own = cJSON_GetStringValue(hwcpc_member(design, "name"));
+		const char *own = design_name(design);
 
 		if (own)
 			hwcpc_suggest_offer(&suggest, own, own);
@@ -84,9 +94,9 @@ static int find_design(const cJSON *designs, const char *name, size_t length)
 	int position = 0;
 
 	cJSON_ArrayForEach(design, designs) {
-		const char *own = cJSON_GetStringValue(hwcpc_member(design, "name"));
+		const char *own = design_name(design);
 
-		if (own && !strncmp(own, name, length) && !own[length])
+		if (own && *own == *name && !strncmp(own, name, length) && !own[length])
 			return position;
 		position++;
 	}

@@ -260,9 +260,6 @@ static int compile(struct compiler *c, const struct hwcpc_selection *selection, 
 
 	while (hwcpc_selection_entry(selection, nr_entries))
 		nr_entries++;
-	c->facts.size = sizeof(c->facts);
-	if (!ret)
-		ret = hwcpc_view_facts(hwcpc_selection_view(selection), c->gpu, &c->facts);
 	if (!ret)
 		ret = make_room(c, nr_entries, 1 + __builtin_popcountll(cores));
 	for (size_t i = 0; i < nr_entries && !ret; i++) {
@@ -279,11 +276,14 @@ int hwcpc_plan_compile(struct hwcpc_plan *plan, const struct hwcpc_reader *reade
 	struct compiler c = {
 		.plan = plan,
 		.gpu = hwcpc_reader_gpu(reader),
+		.facts.size = sizeof(c.facts),
 		.layout = hwcpc_reader_layout(reader, HWCPC_LAYOUT_GPU),
 		.chunk_slots = chunk_slots,
 	};
-	int ret = compile(&c, selection, per_core ? core_mask(c.layout) : 0);
+	int ret;
 
+	hwcpc_view_facts(hwcpc_selection_view(selection), c.gpu, &c.facts);
+	ret = compile(&c, selection, per_core ? core_mask(c.layout) : 0);
 	free(c.graph.nodes);
 	return ret;
 }

@@ -129,7 +129,7 @@ static int append_slots(struct hwcpc_view *view, unsigned int slots)
 			char *end = number + 1 + (slot >= 10) + (slot >= 100);
 			int err;
 
-			/* snprintf() here would take a quarter of the time to open a view. */
+			/* There are hundreds, and snprintf() is slow. */
 			*end = '\0';
 			for (uint32_t rest = slot; rest; rest /= 10)
 				*--end = (char)('0' + rest % 10);

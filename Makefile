@@ -70,7 +70,8 @@ $(MODULES)/kernel: FORCE
 $(MODULES)/hwcpc.ko: $(MODULES)/kernel $(shell find $(module_sources))
 	$(call kbuild,$(module_sources),.)
 
-$(MODULES)/sim_kbase.ko: $(MODULES)/kernel $(shell find $(sim_sources))
+# Any one of these builds them all.
+$(MODULES)/sim_%.ko: $(MODULES)/kernel $(shell find $(sim_sources))
 	$(call kbuild,$(sim_sources),selftests/sim)
 
 ifneq ($(wildcard $(KDIR)/Makefile),)
@@ -92,7 +93,7 @@ android:
 		ARCH=$(or $(ARCH),arm64) LLVM=$(or $(LLVM),1)
 
 # The module and the simulated drivers, for the scripts in selftests/.
-modules: $(MODULES)/hwcpc.ko $(MODULES)/sim_kbase.ko
+modules: $(MODULES)/hwcpc.ko $(MODULES)/sim_kgsl.ko
 
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -56,10 +56,13 @@ void adreno_clean_up(void);
 	FIXTURE_TEARDOWN_PARENT(name) { adreno_clean_up(); }				\
 	FIXTURE_SETUP(name)								\
 	{										\
-		if (!adreno_is_simulated())						\
-			SKIP(return, "there is no simulated KGSL");			\
-		adreno_set_up(&variant->setup);						\
-		if (!(is_possible))							\
+		bool simulated = adreno_is_simulated();					\
+											\
+		if (simulated)								\
+			adreno_set_up(&variant->setup);					\
+		if (!simulated)								\
+			SKIP(, "there is no simulated KGSL");				\
+		else if (!(is_possible))						\
 			SKIP(adreno_clean_up(), "these tracepoints cannot be hooked");	\
 	}
 

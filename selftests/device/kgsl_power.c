@@ -4,7 +4,9 @@
 
 #include "sim_adreno.h"
 
-#define MANY_CONTEXTS 70
+#define MANY_CONTEXTS	70
+/* For so long after a start the module reads a GPU that shows no work. */
+#define SETTLING_NS	(250 * SIM_MS)
 
 ADRENO_FIXTURE(power, adreno_is_watched(&variant->setup));
 ADRENO_VARIANT(power, self_attach, A650, SELF_ATTACH);
@@ -132,6 +134,27 @@ TEST_F(power, a_batch_from_before_the_session_is_counted)
 	run = start_idle("SP.0", SIM_MS);
 	sim_command(adreno, "count %d 0 100 ; retire 1", ADRENO_SP);
 	sim_run_finish(run);
+}
+
+TEST_F(power, a_long_batch_from_before_the_session_is_never_idle)
+{
+	struct sim_run *run;
+
+	sim_command(adreno, "once steady:4000000000");
+	run = SIM_RUN(adreno, .period_ns = 10 * SIM_MS, .names = "SP.0");
+	while (sim_run_fresh(run)->end_ns < run->stream.start->start_ns + 2 * SETTLING_NS)
+		;
+	EXPECT_EQ(0u, sim_stream_count(&run->stream, HWCPC_SAMPLE_IDLE));
+	EXPECT_EQ(1, sim_stat(adreno, "batches"));
+}
+
+TEST_F(power, clocks_do_not_pass_for_work)
+{
+	char settings[128];
+
+	snprintf(settings, sizeof(settings), "%s clocks=1", variant->setup.settings);
+	adreno_add(settings);
+	check_left_alone(start_idle("CP_ALWAYS_COUNT,RBBM_ALWAYS_COUNT,ALWAYSON.0,SP.0", SIM_MS), 20);
 }
 
 TEST_F(power, very_many_contexts_lose_nothing)

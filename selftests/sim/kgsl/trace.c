@@ -7,11 +7,7 @@
 
 #include "gpu.h"
 
-#ifdef CONFIG_TRACEPOINTS
 #define RENAME(event, text) (__tracepoint_##event.name = (text))
-#else
-#define RENAME(event, text) ((void)(text))
-#endif
 
 #define TRACEPOINT(event, prototype, arguments)					\
 	DECLARE_TRACE(event, PARAMS(prototype), PARAMS(arguments));		\
@@ -59,6 +55,7 @@ TRACEPOINT(gpu_frequency, TP_PROTO(unsigned int khz, unsigned int id), TP_ARGS(k
 
 void kgsl_trace_choose(bool traced, bool legacy)
 {
+#ifdef CONFIG_TRACEPOINTS
 	bool modern = traced && !legacy;
 
 	legacy &= traced;
@@ -70,6 +67,7 @@ void kgsl_trace_choose(bool traced, bool legacy)
 	RENAME(adreno_cmdbatch_retired, modern ? "adreno_cmdbatch_retired" : "");
 	RENAME(legacy_submitted, legacy ? "adreno_cmdbatch_submitted" : "");
 	RENAME(legacy_retired, legacy ? "adreno_cmdbatch_retired" : "");
+#endif
 }
 
 void kgsl_trace_submitted(struct kgsl_drawobj *batch, int in_flight, u64 ticks)

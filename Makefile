@@ -19,7 +19,7 @@ else
 compiler := $(CC)
 endif
 
-.PHONY: all programs test-programs module android modules install demo test lint clean FORCE
+.PHONY: all programs test-programs module android install demo test lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -91,9 +91,6 @@ android:
 		echo "Name the device's kernel build: make android KDIR=DIRECTORY" >&2; exit 1; }
 	$(MAKE) module KDIR="$(KDIR)" MODULES=$(BUILD)/modules/android HWCPC_ANDROID=y \
 		ARCH=$(or $(ARCH),arm64) LLVM=$(or $(LLVM),1)
-
-# The module and the simulated drivers, for the scripts in selftests/.
-modules: $(MODULES)/hwcpc.ko $(MODULES)/sim_kgsl.ko
 
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

@@ -8,7 +8,7 @@ struct tracepoint;
 
 /*
  * Heads a probe's definition. Under CFI its type must be the tracepoint's, which shows only in the
- * function that calls the probes. That one returns an int, as NAME_model, which is never called, does.
+ * function that calls the probes. That returns an int, so it is compared with NAME_model.
  */
 #define HWCPC_PROBE(name, ...)						\
 	static int name##_model(void *data, __VA_ARGS__) { return 0; }	\

@@ -44,7 +44,7 @@ FIXTURE_TEARDOWN_PARENT(cfi)
 	load("android");
 }
 
-static void sample_mali(const FIXTURE_VARIANT(cfi) *variant, const struct mali_setup *setup)
+static void sample_mali(const struct mali_setup *setup, enum hwcpc_mode mode, bool refused)
 {
 	struct sim_run *run;
 
@@ -52,22 +52,25 @@ static void sample_mali(const FIXTURE_VARIANT(cfi) *variant, const struct mali_s
 	run = SIM_RUN(mali, .period_ns = 2 * SIM_MS);
 	sim_run_work(run);
 	sim_run_finish(run);
-	SIM_CHECK(run->stream.start->mode == variant->mode, "mode %u", run->stream.start->mode);
-	mali_check_path(run, setup->interface,
-			variant->mistyped ? HWCPC_PATH_IOCTL : HWCPC_PATH_DIRECT);
-	SIM_CHECK(!variant->mistyped || strstr(run->stream.start->reason, "through a pointer"),
+	SIM_CHECK(run->stream.start->mode == mode, "mode %u", run->stream.start->mode);
+	mali_check_path(run, setup->interface, refused ? HWCPC_PATH_IOCTL : HWCPC_PATH_DIRECT);
+	SIM_CHECK(!refused || strstr(run->stream.start->reason, "through a pointer"),
 		  "refused because '%s'", run->stream.start->reason);
 	sim_run_close(run);
 }
 
 TEST_F(cfi, kinstr_is_exact)
 {
-	sample_mali(variant, &(struct mali_setup){ "release=r50", MALI_KINSTR });
+	const struct mali_setup setup = { "release=r50", MALI_KINSTR };
+
+	sample_mali(&setup, variant->mode, variant->mistyped);
 }
 
 TEST_F(cfi, vinstr_is_exact)
 {
-	sample_mali(variant, &(struct mali_setup){ "release=r32 csf=0", MALI_VINSTR });
+	const struct mali_setup setup = { "release=r32 csf=0", MALI_VINSTR };
+
+	sample_mali(&setup, variant->mode, variant->mistyped);
 }
 
 static struct sim_run *start_adreno(const char *settings, enum hwcpc_mode mode, bool hooked)

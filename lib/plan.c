@@ -245,6 +245,7 @@ static int make_room(struct compiler *c, size_t nr_entries, size_t copies)
 {
 	struct hwcpc_plan *plan = c->plan;
 
+	plan->nr_outputs = 0;
 	plan->outputs = calloc(nr_entries * copies + 1, sizeof(*plan->outputs));
 	plan->chunks = calloc((HWCPC_MAX_COUNTERS / c->chunk_slots + c->layout->nr_blocks) * copies,
 			      sizeof(*plan->chunks));

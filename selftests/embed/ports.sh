@@ -61,6 +61,18 @@ test_without_mali() {
 	exits 0 made/hwcpc gpus --json
 	lacks out Mali
 	refuses 1 G610 made/hwcpc list --gpu G610
+	exits 0 made/hwcpc explain texture_l1_miss
+}
+
+test_without_adreno() {
+	build_alone made -DHWCPC_ADRENO=OFF -DCMAKE_BUILD_TYPE=Debug
+	exports_the_header made/libhwcpc.so
+	nm made/libhwcpc.so >names
+	lacks names hwcpc_kgsl
+	exits 0 made/hwcpc gpus --json
+	lacks out Adreno
+	refuses 1 Adreno-740 made/hwcpc list --gpu Adreno-740
+	exits 0 made/hwcpc explain GPUActiveCy
 }
 
 test_macos() {

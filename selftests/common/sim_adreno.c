@@ -92,14 +92,13 @@ void adreno_finish(struct sim_run *run)
 	sim_run_stop(run);
 	sim_run_compare(run);
 	for (size_t i = run->first; i < stream->nr_samples; i++) {
-		/* A read ends before the next sample does. */
-		uint64_t read_ns = i + 1 < stream->nr_samples ? stream->samples[i + 1]->end_ns :
-								sim_now_ns();
+		/* A gap counts from the start of the read before, which is in the sample before. */
+		uint64_t since_ns = i ? stream->samples[i - 1]->begin_ns : 0;
 		uint32_t wrong = HWCPC_SAMPLE_INEXACT;
 
 		if (stream->start->flags & HWCPC_START_KEEPS_AWAKE) {
 			wrong |= HWCPC_SAMPLE_IDLE;
-			if (read_ns - stream->samples[i]->begin_ns > MAY_SLEEP_NS)
+			if (stream->samples[i]->end_ns - since_ns > MAY_SLEEP_NS)
 				wrong &= ~HWCPC_SAMPLE_RESET;
 		}
 		SIM_CHECK(!(stream->samples[i]->flags & wrong), "sample %zu has flags %#x", i,

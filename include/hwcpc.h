@@ -500,7 +500,8 @@ HWCPC_API void hwcpc_profiler_close(struct hwcpc_profiler *profiler);
  * wrong, it fails and nothing changes.
  *
  * While running, the counters that stay lose nothing. A new one that missed the beginning of the
- * interval has HWCPC_SAMPLE_RESET in the next sample.
+ * interval has HWCPC_SAMPLE_RESET in the next sample. On an Adreno, a list that needs other slots
+ * restarts all the GPU's counters in that way, even if it is refused: take a sample first.
  */
 HWCPC_API int hwcpc_profiler_enable(struct hwcpc_profiler *profiler, const char *names);
 

@@ -86,6 +86,9 @@ static const char *open_device(struct stock_device *device, bool vinstr)
 		return "no kbase at " STOCK_NODE;
 	if (stock_inject(device, zeros))
 		return "this kbase has no inject ioctl: only a build with no GPU does";
+	/* That build can hang on closing a reader while its firmware starts or stops counting. */
+	if (!vinstr)
+		return device->nr_blocks ? NULL : "this kbase lacks the interface";
 	if (stock_reader_open(&reader, device, vinstr, PERIOD_NS))
 		return "this kbase lacks the interface";
 	stock_reader_close(&reader);

@@ -48,16 +48,14 @@ bool hwcpc_port_is_32bit(void)
 	return sizeof(long) == 4;
 }
 
-int hwcpc_port_adopt(struct hwcpc_port *port, int fd, const char *name, struct hwcpc_file **out)
+int hwcpc_port_adopt(struct hwcpc_port *port, int fd, const char *name, struct hwcpc_file **file)
 {
-	struct hwcpc_file *file = calloc(1, sizeof(*file));
-
-	if (!file) {
+	*file = calloc(1, sizeof(**file));
+	if (!*file) {
 		close(fd);
 		return -ENOMEM;
 	}
-	file->fd = fd;
-	*out = file;
+	(*file)->fd = fd;
 	return 0;
 }
 

@@ -47,7 +47,7 @@ int hwcpc_module_refusal(int device, int error);
 struct hwcpc_lent_thread;
 
 /* Stands for HWCPC_IOC_START. Call hwcpc_hand_over_end() after a failure too. */
-int hwcpc_hand_over(struct hwcpc_lent_thread **lent, int device, struct hwcpc_config *config);
+int hwcpc_hand_over(struct hwcpc_lent_thread **out, int device, struct hwcpc_config *config);
 void hwcpc_hand_over_end(struct hwcpc_lent_thread *lent, int device);
 
 #endif

@@ -102,7 +102,7 @@ static int open_gpu(struct hwcpc_hand_over *arg)
 
 static int start_thread(struct hwcpc_lent_thread *lent, int device)
 {
-	pthread_t thread;
+	pthread_t thread = { 0 };
 	int err = open_gpu(&lent->arg);
 
 	if (err)

@@ -45,12 +45,16 @@ static int open_source(struct hwcpc_source **source, struct hwcpc_port *port, u3
 	int err = hwcpc_source_find(&node, index, message);
 
 	/* In a container the module may well reach a GPU that this process does not see. */
-	if (err && !index && access(HWCPC_DEVICE, F_OK))
-		return hwcpc_fail(-err, "%s. Nor is there %s, which 'sudo insmod hwcpc.ko' makes",
-				  message, HWCPC_DEVICE);
+	if (err && !index && access(HWCPC_DEVICE, F_OK)) {
+		hwcpc_set_error(-err, "%s. Nor is there %s, which 'sudo insmod hwcpc.ko' makes",
+				message, HWCPC_DEVICE);
+		return err;
+	}
 	if (!err)
 		err = hwcpc_source_open(source, port, &node, 0, message);
-	return err ? hwcpc_fail(-err, "%s", message) : 0;
+	if (err)
+		hwcpc_set_error(-err, "%s", message);
+	return err;
 }
 
 static int local_describe(enum hwcpc_mode mode, uint32_t index, struct hwcpc_gpu_info *gpu,
@@ -183,7 +187,8 @@ static int make_ring(struct local *local)
 {
 	struct hwcpc_ring_map *map = &local->session.ring;
 	struct hwcpc_ring *ring = &local->recorder.ring;
-	int ends[2], err = 0, fd = (int)syscall(SYS_memfd_create, "hwcpc", MFD_CLOEXEC);
+	int fd = (int)syscall(SYS_memfd_create, "hwcpc", MFD_CLOEXEC);
+	int ends[2] = { -1, -1 }, err = 0;
 
 	map->bytes = ring->bytes;
 	if (fd < 0 || ftruncate(fd, ring->bytes) || map_twice(map, fd) ||

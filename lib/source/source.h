@@ -124,7 +124,7 @@ const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name)
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);
 
 /* @port and @message outlive the source. Close it after a failure too. */
-int hwcpc_source_open(struct hwcpc_source **source, struct hwcpc_port *port,
+int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 		      const struct hwcpc_node *node, u32 options, char *message);
 void hwcpc_source_close(struct hwcpc_source *source);
 

@@ -27,8 +27,8 @@ FIXTURE_VARIANT(cfi) {
 	bool mistyped;
 };
 
-FIXTURE_VARIANT_ADD(cfi, android) { "android", HWCPC_MODE_HAND_OVER };
-FIXTURE_VARIANT_ADD(cfi, ordinary) { ".", HWCPC_MODE_SELF_ATTACH };
+FIXTURE_VARIANT_ADD(cfi, android) { "android", HWCPC_MODE_HAND_OVER, false };
+FIXTURE_VARIANT_ADD(cfi, ordinary) { ".", HWCPC_MODE_SELF_ATTACH, false };
 FIXTURE_VARIANT_ADD(cfi, mistyped) { "mistyped", HWCPC_MODE_HAND_OVER, true };
 
 FIXTURE_SETUP(cfi)
@@ -61,14 +61,14 @@ static void sample_mali(const struct mali_setup *setup, enum hwcpc_mode mode, bo
 
 TEST_F(cfi, kinstr_is_exact)
 {
-	const struct mali_setup setup = { "release=r50", MALI_KINSTR };
+	const struct mali_setup setup = { .settings = "release=r50", .interface = MALI_KINSTR };
 
 	sample_mali(&setup, variant->mode, variant->mistyped);
 }
 
 TEST_F(cfi, vinstr_is_exact)
 {
-	const struct mali_setup setup = { "release=r32 csf=0", MALI_VINSTR };
+	const struct mali_setup setup = { .settings = "release=r32 csf=0", .interface = MALI_VINSTR };
 
 	sample_mali(&setup, variant->mode, variant->mistyped);
 }

@@ -142,8 +142,9 @@ TEST_F(each_path, a_kill_at_any_moment_leaves_nothing)
 	for (int i = 0; i < 12; i++) {
 		pid_t child = fork();
 
-		while (!child)
-			sim_run_close(start(PERIOD_NS));
+		if (!child)
+			for (;;)
+				sim_run_close(start(PERIOD_NS));
 		usleep((whole_us < 100000 ? whole_us : 100000) * i / 10);
 		kill(child, SIGKILL);
 		await_kill(child);

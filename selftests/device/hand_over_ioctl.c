@@ -261,7 +261,7 @@ TEST_F(each_way, an_unbind_at_each_step_waits_for_the_program_and_tells_it)
 }
 
 MALI_FIXTURE(one_way);
-MALI_VARIANT(one_way, kinstr_ioctl, "", MALI_KINSTR, HWCPC_PATH_IOCTL, true);
+MALI_VARIANT(one_way, kinstr_ioctl, "", MALI_KINSTR, HWCPC_PATH_IOCTL, true, false);
 
 TEST_F(one_way, a_kill_frees_an_unbind_that_waits_for_a_stopped_program)
 {
@@ -427,7 +427,7 @@ TEST_F(one_way, a_file_that_has_attached_by_itself_is_refused)
 
 static void use_capabilities(uint64_t mask)
 {
-	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[2];
 
 	SIM_CHECK(!syscall(SYS_capget, &header, sets), "cannot get the capabilities");

@@ -43,9 +43,9 @@ test_record_works_with_no_module() {
 	need_idle_gpu
 	rmmod hwcpc
 	hwcpc record -e tiler.4 -- sh -c "echo inject tiler 0 4 1234 >$sim/mali0/control" || true
-	hwcpc info >info || true
+	hwcpc info >described || true
 	insmod "$HWCPC_MODULES/hwcpc.ko"
-	has info 'ioctl path, no-module mode'
+	has described 'ioctl path, no-module mode'
 	is_whole run.hwcpc
 	holds report '.totals["tiler.4"] == 1234'
 }

@@ -58,7 +58,7 @@ static const char *many_names(void)
 
 TEST_F(totals, of_more_than_100_counters)
 {
-	char names[2048];
+	char names[4096];
 	struct sim_run *run;
 
 	/* Beside the driver's own, a5xx and a8xx have free bus slots, and the others can share. */

@@ -9,9 +9,9 @@
 #define SMALL_RING (64 << 10)
 
 MALI_FIXTURE(no_module);
-MALI_VARIANT(no_module, kinstr, "release=r50", MALI_KINSTR, HWCPC_PATH_IOCTL);
-MALI_VARIANT(no_module, vinstr, "release=r21 csf=0", MALI_VINSTR, HWCPC_PATH_IOCTL);
-MALI_VARIANT(no_module, one_opener, "release=r46", MALI_KINSTR, HWCPC_PATH_IOCTL);
+MALI_VARIANT(no_module, kinstr, "release=r50", MALI_KINSTR, HWCPC_PATH_IOCTL, false, false);
+MALI_VARIANT(no_module, vinstr, "release=r21 csf=0", MALI_VINSTR, HWCPC_PATH_IOCTL, false, false);
+MALI_VARIANT(no_module, one_opener, "release=r46", MALI_KINSTR, HWCPC_PATH_IOCTL, false, false);
 
 static struct sim_run *start(const char *mode, uint64_t period_ns, uint32_t ring_bytes)
 {

@@ -25,7 +25,7 @@ test_info_describes_the_chip_and_says_when_it_is_kept_awake() {
 	matches out '^Driver +kgsl at /dev/kgsl-3d0$'
 	matches out 'chip_id +0x7030001'
 	lacks out Topology
-	lacks out awake
+	if grep -q 'the kernel has no tracepoints' out; then has out awake; else lacks out awake; fi
 	exits 0 env HWCPC_MODE=no-module hwcpc info
 	has out 'sampling keeps the GPU awake'
 	exits 0 env HWCPC_MODE=no-module hwcpc record -d 10ms -o run

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #include <linux/perf_event.h>
@@ -22,14 +21,6 @@ struct threads {
 	pid_t ids[MAX_THREADS];
 	size_t count;
 };
-
-uint64_t hwcpc_perf_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-	return now.tv_sec * 1000000000ull + now.tv_nsec;
-}
 
 void hwcpc_perf_init(struct hwcpc_perf *perf, enum hwcpc_cpu_scope scope, const char *sysfs)
 {

@@ -50,7 +50,4 @@ uint32_t hwcpc_perf_read(struct hwcpc_perf *perf, size_t countable, uint64_t *co
 /* Whether one thread's or CPU's events, one for each of @nr_pmus, missed some of an interval. */
 bool hwcpc_perf_missed(const struct hwcpc_reading *changes, size_t nr_pmus);
 
-/* CLOCK_MONOTONIC_RAW. */
-uint64_t hwcpc_perf_now_ns(void);
-
 #endif

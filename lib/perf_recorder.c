@@ -3,6 +3,7 @@
 #include "error.h"
 #include "note.h"
 #include "perf_event.h"
+#include "source/port.h"
 #include "source/record.h"
 
 struct hwcpc_cpu_recorder {
@@ -126,7 +127,7 @@ struct hwcpc_span hwcpc_cpu_recorder_sample(struct hwcpc_cpu_recorder *recorder,
 
 	*sample = (struct hwcpc_sample_record){
 		.begin_ns = recorder->last_ns,
-		.end_ns = hwcpc_perf_now_ns(),
+		.end_ns = hwcpc_port_now_ns(),
 		.value_bytes = sizeof(*value),
 	};
 	recorder->last_ns = sample->end_ns;

@@ -13,6 +13,7 @@
 #include "error.h"
 #include "perf_event.h"
 #include "selection.h"
+#include "source/port.h"
 
 /* A set of enabled counters. */
 struct choice {
@@ -399,7 +400,7 @@ int hwcpc_profiler_start(struct hwcpc_profiler *profiler)
 	profiler->gpu_is_late = false;
 	profiler->begin_ns = profiler->session ?
 		hwcpc_reader_start(hwcpc_session_reader(profiler->session))->start_ns :
-		hwcpc_perf_now_ns();
+		hwcpc_port_now_ns();
 	/* Starting the GPU took the CPU a while. */
 	sample_cpu(profiler);
 	return 0;
@@ -463,7 +464,7 @@ const struct hwcpc_sample *hwcpc_profiler_sample(struct hwcpc_profiler *profiler
 	if (profiler->session)
 		take_gpu_values(profiler);
 	else
-		sample->end_ns = hwcpc_perf_now_ns();
+		sample->end_ns = hwcpc_port_now_ns();
 	sample->flags |= sample_cpu(profiler);
 	profiler->begin_ns = sample->end_ns;
 	return sample;

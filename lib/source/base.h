@@ -65,7 +65,6 @@ typedef __u64 u64;
 #define hweight64(bits)		((unsigned int)__builtin_popcountll(bits))
 #define __ffs64(bits)		((unsigned int)__builtin_ctzll(bits))
 #define div64_u64(a, b)		((u64)(a) / (u64)(b))
-#define __printf(a, b)		__attribute__((format(printf, a, b)))
 #ifndef __always_inline
 #define __always_inline		inline __attribute__((always_inline))
 #endif

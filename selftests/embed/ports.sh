@@ -53,25 +53,24 @@ test_without_sources() {
 	decodes_the_vectors
 }
 
-test_without_mali() {
-	build_alone made -DHWCPC_MALI=OFF -DCMAKE_BUILD_TYPE=Debug
+# leaves_out OPTION SOURCE BRAND GPU: a build with that vendor off has neither its code nor its GPUs.
+leaves_out() {
+	build_alone made "-D$1=OFF" -DCMAKE_BUILD_TYPE=Debug
 	exports_the_header made/libhwcpc.so
 	nm made/libhwcpc.so >names
-	lacks names hwcpc_kbase
+	lacks names "$2"
 	exits 0 made/hwcpc gpus --json
-	lacks out Mali
-	refuses 1 G610 made/hwcpc list --gpu G610
+	lacks out "$3"
+	refuses 1 "$4" made/hwcpc list --gpu "$4"
+}
+
+test_without_mali() {
+	leaves_out HWCPC_MALI hwcpc_kbase Mali G610
 	exits 0 made/hwcpc explain texture_l1_miss
 }
 
 test_without_adreno() {
-	build_alone made -DHWCPC_ADRENO=OFF -DCMAKE_BUILD_TYPE=Debug
-	exports_the_header made/libhwcpc.so
-	nm made/libhwcpc.so >names
-	lacks names hwcpc_kgsl
-	exits 0 made/hwcpc gpus --json
-	lacks out Adreno
-	refuses 1 Adreno-740 made/hwcpc list --gpu Adreno-740
+	leaves_out HWCPC_ADRENO hwcpc_kgsl Adreno Adreno-740
 	exits 0 made/hwcpc explain GPUActiveCy
 }
 

@@ -9,7 +9,7 @@ if(HWCPC_TOOLS)
 endif()
 install(TARGETS hwcpc hwcpc_static EXPORT hwcpc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/hwcpc.h TYPE INCLUDE)
-install(FILES include/uapi/linux/hwcpc.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/linux)
+install(DIRECTORY include/hwcpc include/uapi/linux TYPE INCLUDE)
 install(FILES LICENSES/MIT TYPE DOC RENAME LICENSE)
 install(FILES db/LICENSE TYPE DOC RENAME LICENSE.database)
 

@@ -363,6 +363,10 @@ struct hwcpc_session_options {
 	uint64_t latency_ns;		/* longest that a sample waits for the reader's wake-up */
 	uint32_t gpu;			/* its index */
 	uint32_t ring_bytes;
+	uint32_t flags;			/* HWCPC_CONFIG_* */
+	uint32_t history_ms;		/* as in struct hwcpc_config */
+	const struct hwcpc_hook *hooks;
+	size_t nr_hooks;
 };
 
 /* Describes this machine's GPU number @index. ENODEV past the last. */

@@ -65,6 +65,7 @@ static size_t fixed_bytes(uint32_t type)
 		[HWCPC_RECORD_SAMPLE] = sizeof(struct hwcpc_sample_record),
 		[HWCPC_RECORD_CLOCKS] = sizeof(struct hwcpc_clocks_record),
 		[HWCPC_RECORD_SUMMARY] = sizeof(struct hwcpc_summary_record),
+		[HWCPC_RECORD_EVENT] = sizeof(struct hwcpc_event_record),
 	};
 
 	return type < sizeof(sizes) / sizeof(*sizes) ? sizes[type] : 0;
@@ -94,14 +95,16 @@ static inline bool whole_record(const struct hwcpc_stream *stream, struct hwcpc_
 static const char *record_fault(const struct hwcpc_record *record)
 {
 	const char *end = (const char *)record + record->size;
-	const char *text = (const char *)(record + 1);
+	bool is_event = record->type == HWCPC_RECORD_EVENT;
+	const char *text = (const char *)record +
+			   (is_event ? sizeof(struct hwcpc_event_record) : sizeof(*record));
 
 	if (record->size < fixed_bytes(record->type))
 		return "a record is too short for its type";
-	for (int strings = 0; record->type == HWCPC_RECORD_NOTE && strings < 2; strings++) {
+	for (int strings = 0; (is_event || record->type == HWCPC_RECORD_NOTE) && strings < 2; strings++) {
 		text = memchr(text, 0, end - text);
 		if (!text)
-			return "a note's text has no end";
+			return is_event ? "an event's text has no end" : "a note's text has no end";
 		text++;
 	}
 	return NULL;
@@ -170,7 +173,7 @@ static const char *accept_start(struct hwcpc_stream *stream, const struct hwcpc_
 		return "the preamble lacks the GPU or its layout";
 	if (!TERMINATED(start->interface) || !TERMINATED(start->reason))
 		return "a text in the start record has no end";
-	layout->begun = true;
+	layout->begun = !(start->flags & HWCPC_START_OVERWRITES);
 	layout->next_ns = start->start_ns;
 	stream->start_offset = stream->offset;
 	return hwcpc_topology_fault(&gpu->gpu, (const void *)(stream->preamble + layout->offset));

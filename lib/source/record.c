@@ -12,6 +12,25 @@ size_t hwcpc_record_seal(void *out, u32 type, u32 source, size_t bytes)
 	return size;
 }
 
+static char *append(char *out, const char *text, size_t most)
+{
+	size_t length = strnlen(text, most);
+
+	memcpy(out, text, length);
+	out[length] = '\0';
+	return out + length + 1;
+}
+
+size_t hwcpc_record_event(struct hwcpc_event_record *event, const char *name, const char *detail,
+			  size_t room)
+{
+	char *end = (char *)event + room, *out = (char *)(event + 1);
+
+	out = append(out, name, end - out - 2);
+	out = append(out, detail, end - out - 1);
+	return hwcpc_record_seal(event, HWCPC_RECORD_EVENT, 0, out - (char *)event);
+}
+
 static size_t write_layout(u8 *out, const struct hwcpc_layout *layout)
 {
 	struct hwcpc_layout_record *record = (struct hwcpc_layout_record *)out;

@@ -26,6 +26,10 @@ static inline u32 hwcpc_word_sum(const void *data, size_t bytes)
 /* Pads the @bytes of a record whose body is in place, and fills in its start. */
 size_t hwcpc_record_seal(void *out, u32 type, u32 source, size_t bytes);
 
+/* Adds its texts to an event whose numbers are in place, cutting them to fit @room bytes in all. */
+size_t hwcpc_record_event(struct hwcpc_event_record *event, const char *name, const char *detail,
+			  size_t room);
+
 /* The stream's header, the GPU and its layout. */
 size_t hwcpc_record_opening(void *out, const struct hwcpc_gpu_info *gpu,
 			    const struct hwcpc_layout *layout);

@@ -11,7 +11,7 @@
 
 int hwcpc_config_check(const struct hwcpc_config *config, char *message)
 {
-	u32 i, reserved = config->preamble_bytes;
+	u32 i, reserved = config->preamble_bytes | config->history_ms | config->nr_hooks;
 
 	for (i = 0; i < ARRAY_SIZE(config->reserved); i++)
 		reserved |= config->reserved[i];

@@ -77,6 +77,7 @@ struct hwcpc_source {
 	char reason[HWCPC_MESSAGE_BYTES];	/* why a faster path is not in use */
 	char *message;				/* takes the cause of a failure */
 	bool keeps_awake;			/* sampling stops the GPU from sleeping */
+	u32 start_flags;			/* the other HWCPC_START_* */
 	bool skipped;				/* an interval has gone by with no read */
 	u64 drain_ns;				/* the longest that it may go unread */
 	struct hwcpc_watch *watch;		/* or NULL */

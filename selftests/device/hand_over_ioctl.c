@@ -371,7 +371,7 @@ TEST_F(one_way, a_bad_argument_is_refused_and_a_good_one_then_works)
 		check_cause(call(&wrong), EINVAL, "reserved");
 	}
 	wrong = lender.arg;
-	wrong.config.reserved[6] = 1;
+	wrong.config.reserved[2] = 1;
 	check_cause(call(&wrong), EINVAL, "reserved");
 	wrong = lender.arg;
 	wrong.config.flags = 1;

@@ -54,6 +54,7 @@ enum hwcpc_record_type {
 	HWCPC_RECORD_CLOCKS = 5,	/* struct hwcpc_clocks_record */
 	HWCPC_RECORD_SUMMARY = 6,	/* struct hwcpc_summary_record */
 	HWCPC_RECORD_NOTE = 7,		/* a record, then a key and a value, each ending in NUL */
+	HWCPC_RECORD_EVENT = 8,		/* struct hwcpc_event_record */
 };
 
 /* The start of every record. */
@@ -162,6 +163,10 @@ enum hwcpc_mode {
 };
 
 #define HWCPC_START_KEEPS_AWAKE	(1u << 0)	/* sampling stops an idle GPU from sleeping */
+#define HWCPC_START_EVENTS	(1u << 1)	/* it has marks, and what the driver tells */
+#define HWCPC_START_JOBS	(1u << 2)	/* the driver tells the module of its jobs */
+#define HWCPC_START_CUT_AT_JOBS	(1u << 3)	/* samples also end where jobs begin and end */
+#define HWCPC_START_OVERWRITES	(1u << 4)	/* the first sample may begin after @start_ns */
 
 struct hwcpc_start_record {
 	struct hwcpc_record record;
@@ -238,6 +243,46 @@ struct hwcpc_clocks_record {
 	__u64 realtime_ns;
 };
 
+/* A begin and its end have the same @track and @value, unless stated. */
+enum hwcpc_event_kind {
+	/*
+	 * @track is a slot or a context, and @value tells its jobs apart. A begin has the owner's
+	 * @pid and name, if known. An end with no begin is of a job from before the stream.
+	 */
+	HWCPC_EVENT_JOB_BEGIN = 1,
+	HWCPC_EVENT_JOB_END = 2,
+	HWCPC_EVENT_POWER = 3,		/* @value is 1 for on, 0 for off */
+	HWCPC_EVENT_FREQUENCY = 4,	/* @value is the top-level clock, in Hz */
+	/* @track is the thread. A region's end has its name, and may come from another thread. */
+	HWCPC_EVENT_MARK = 5,
+	HWCPC_EVENT_REGION_BEGIN = 6,
+	HWCPC_EVENT_REGION_END = 7,
+	/* Entry to a kernel function, and return from it. @track is the thread. */
+	HWCPC_EVENT_SPAN_BEGIN = 8,
+	HWCPC_EVENT_SPAN_END = 9,
+	/* Named "SYSTEM:NAME", with its fields as the detail. @track is the thread. */
+	HWCPC_EVENT_TRACEPOINT = 10,
+	HWCPC_EVENT_FRAME = 11,		/* the same, for a tracepoint that begins a frame */
+	HWCPC_EVENT_TRIGGER = 12,	/* what a flight recorder waited for */
+	HWCPC_EVENT_LOST = 13,		/* @value events were dropped since time @track */
+};
+
+#define HWCPC_MAX_NAME_BYTES	128	/* of a mark, with its NUL */
+
+/*
+ * There follow a name and a detail, each ending in NUL. Either may be empty, and neither need be
+ * valid UTF-8. An event comes before the sample that covers its time, and in time order; one that
+ * was held up on its way can come later.
+ */
+struct hwcpc_event_record {
+	struct hwcpc_record record;
+	__u64 time_ns;
+	__u32 kind;		/* enum hwcpc_event_kind */
+	__u32 pid;		/* the process, in the first pid namespace; 0 if not known */
+	__u64 track;
+	__u64 value;
+};
+
 /* A session's own account of its work so far. */
 struct hwcpc_stats {
 	__u64 samples;
@@ -249,7 +294,9 @@ struct hwcpc_stats {
 	__u64 cpu_ns;		/* used by the sampler's thread; the driver's workers are extra */
 	__u64 jitter_sum_ns;	/* over periodic dumps, of |interval - period| */
 	__u64 jitter_max_ns;
-	__u64 reserved[3];
+	__u64 events;
+	__u64 events_lost;
+	__u64 reserved;
 };
 
 struct hwcpc_summary_record {
@@ -266,13 +313,18 @@ struct hwcpc_summary_record {
  *
  * An open file is a session. read() gives its stream, in pieces of any length, and returns 0 after
  * the summary. A read() before HWCPC_IOC_START starts the default session: all zeros in struct
- * hwcpc_config, but for a period of 1 ms. poll() gives POLLIN at the watermark or the latency
- * bound and after HWCPC_IOC_SAMPLE, and POLLHUP as well once the summary is in the ring.
+ * hwcpc_config, but for HWCPC_CONFIG_EVENTS and a period of 1 ms. poll() gives POLLIN at the
+ * watermark or the latency bound and after HWCPC_IOC_SAMPLE, and POLLHUP as well once the summary
+ * is in the ring.
  *
  * To read with no copy, read() the preamble and then map, shared:
  *  - at offset 0, one page: struct hwcpc_ring_control, writable;
  *  - at the offset of one page, twice the ring's size, read-only: the ring, two times over, so
  *    that no record wraps.
+ *
+ * A write() is a mark, for every session that takes events: "M|NAME" or just "NAME", or "B|NAME"
+ * and "E|NAME" around a region. A line end is dropped. It waits, up to HWCPC_MARK_WAIT_MS, for the
+ * samples that end there. A file that is open for writing alone can do nothing else.
  */
 
 #define HWCPC_MAX_GPUS		16
@@ -280,13 +332,16 @@ struct hwcpc_summary_record {
 #define HWCPC_MIN_PERIOD_NS	10000ull		/* 100 kHz */
 #define HWCPC_MAX_PERIOD_NS	3600000000000ull	/* an hour */
 #define HWCPC_MAX_RING_BYTES	(1u << 30)
+#define HWCPC_MAX_HOOKS		16
+#define HWCPC_MARK_WAIT_MS	50
 
 /* Positions count bytes from the end of the preamble, and wrap at 2^32. */
 struct hwcpc_ring_control {
 	__u32 head;		/* the kernel's; load it with acquire, then read the records */
 	__u32 data_offset;	/* the mmap() offset of the ring */
 	__u32 data_bytes;	/* the ring's size, a power of two */
-	__u32 reserved[29];	/* keeps @tail in a cache line of its own */
+	__u32 oldest;		/* with a history, once the session has ended: its first record */
+	__u32 reserved[28];	/* keeps @tail in a cache line of its own */
 	__u32 tail;		/* the reader's; store it with release. read() advances it too */
 	__u32 reserved2[31];
 };
@@ -311,9 +366,35 @@ struct hwcpc_counter_id {
 	__u32 countable;
 };
 
+/* Marks and, with CAP_PERFMON, the driver's events. The next two flags and hooks need it. */
+#define HWCPC_CONFIG_EVENTS		(1u << 0)
+#define HWCPC_CONFIG_CUT_AT_MARKS	(1u << 1)	/* end a sample at each mark that waits */
+#define HWCPC_CONFIG_CUT_AT_JOBS	(1u << 2)	/* and where a job begins or ends */
+/*
+ * With a history: drop the oldest records unread, and wake the reader only at a trigger and at the
+ * end. The tail is then moved to the oldest record.
+ */
+#define HWCPC_CONFIG_OVERWRITE		(1u << 3)
+
+enum hwcpc_hook_kind {
+	/* Ends a sample at the tracepoint of this name, if it can be hooked. Needs CAP_PERFMON. */
+	HWCPC_HOOK_CUT_AT_TRACEPOINT = 1,
+	/*
+	 * The first mark or region of this name is followed by HWCPC_EVENT_TRIGGER. It wakes the
+	 * reader, and the history before it is kept from then on, even if the ring fills.
+	 */
+	HWCPC_HOOK_TRIGGER_AT_MARK = 2,
+};
+
+struct hwcpc_hook {
+	__u32 kind;		/* enum hwcpc_hook_kind */
+	__u32 reserved;
+	char name[HWCPC_MAX_NAME_BYTES];
+};
+
 struct hwcpc_config {
 	__u32 gpu;		/* index of the GPU */
-	__u32 flags;		/* none is defined */
+	__u32 flags;		/* HWCPC_CONFIG_* */
 	__u64 period_ns;	/* 0 to sample on demand only */
 	__u64 counters;		/* address of struct hwcpc_counter_id[], in any order */
 	__u32 nr_counters;	/* 0 for the GPU's default counters: all of them on Mali */
@@ -321,7 +402,10 @@ struct hwcpc_config {
 	__u32 watermark_bytes;	/* wake the reader at this much new data; 0 for a quarter */
 	__u32 latency_us;	/* or before a sample has waited this long; 0 for 100 ms */
 	__u32 preamble_bytes;	/* out */
-	__u32 reserved[7];
+	__u32 history_ms;	/* the ring keeps this much, read or not; E2BIG if it cannot */
+	__u64 hooks;		/* address of struct hwcpc_hook[] */
+	__u32 nr_hooks;
+	__u32 reserved[3];
 };
 
 /*
@@ -365,6 +449,13 @@ struct hwcpc_status {
 	char message[HWCPC_MESSAGE_BYTES];	/* the cause of @error and, if known, the fix */
 };
 
+/* What a build of the module, or the kernel that it was built for, may leave out. */
+#define HWCPC_FEATURE_SELF_ATTACH	(1u << 0)
+#define HWCPC_FEATURE_DRIVER_EVENTS	(1u << 1)
+#define HWCPC_FEATURE_KERNEL_MARKS	(1u << 2)
+#define HWCPC_FEATURE_NETLINK		(1u << 3)
+#define HWCPC_FEATURE_PMU		(1u << 4)
+
 #ifdef __linux__
 #define HWCPC_IOC_TYPE		0xb9
 
@@ -383,6 +474,8 @@ struct hwcpc_status {
 #define HWCPC_IOC_HAND_OVER	_IOWR(HWCPC_IOC_TYPE, 0x46, struct hwcpc_hand_over)
 /* Ends the session as the last close would, with no last sample and no wait. */
 #define HWCPC_IOC_ABANDON	_IO(HWCPC_IOC_TYPE, 0x47)
+/* Returns the HWCPC_FEATURE_* that this module has. */
+#define HWCPC_IOC_FEATURES	_IO(HWCPC_IOC_TYPE, 0x48)
 #endif
 
 #endif /* _UAPI_LINUX_HWCPC_H */

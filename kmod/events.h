@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session's events, on their way from any context to the one thread that writes its ring. */
+#ifndef HWCPC_KMOD_EVENTS_H
+#define HWCPC_KMOD_EVENTS_H
+
+#include "source/record.h"
+
+struct hwcpc_events;
+
+/*
+ * These two are safe in any context. A job's begin with no @name gets that of its process. In a
+ * session that cuts at jobs, posting a job's event cuts.
+ */
+void hwcpc_events_post(struct hwcpc_events *events, enum hwcpc_event_kind kind, u32 pid, u64 track,
+		       u64 value, const char *name);
+/* Has the present sample ended soon. */
+void hwcpc_events_cut(struct hwcpc_events *events);
+
+#endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
 #include <linux/jhash.h>
 #include <linux/kernel.h>
 #include <linux/math64.h>
@@ -11,6 +12,14 @@
 
 #define MIN_PHASE_US 50
 #define MAX_VARY_PERCENT 90
+#define MAX_JOB_US (10 * USEC_PER_SEC)
+#define HITCH_STALL_FACTOR 16
+
+struct running_job {
+	struct list_head node;
+	const u8 *load;
+	u64 left_ns;
+};
 
 /* How busy each kind of work keeps each unit, in percent and in the order of enum sim_unit. */
 static const struct {
@@ -31,6 +40,7 @@ int sim_workload_init(struct sim_workload *work, unsigned int counters)
 		.count = counters,
 		.now_ns = ktime_get_raw_ns(),
 	};
+	INIT_LIST_HEAD(&work->jobs);
 	return work->counters ? 0 : -ENOMEM;
 }
 
@@ -60,19 +70,51 @@ static void begin_step(struct sim_workload *work, unsigned int step)
 		work->step_end_ns = work->now_ns + (u64)phase->us * percent * (NSEC_PER_USEC / 100);
 }
 
+static void add_work(struct sim_workload *work, const u8 *load, u64 ns)
+{
+	for (int unit = 0; unit < SIM_UNITS; unit++)
+		work->percent_ns[unit] += ns * load[unit];
+}
+
+/* How much of the next @ns is in the hitch. */
+static u64 hitch_ns(const struct sim_workload *work, u64 ns)
+{
+	u64 begin = max(work->now_ns, work->hitch_begin_ns);
+	u64 end = min(work->now_ns + ns, work->hitch_end_ns);
+
+	return end > begin ? end - begin : 0;
+}
+
+static void add_hitch(struct sim_workload *work, u64 ns)
+{
+	add_work(work, kinds[1].load, ns);
+	for (struct sim_counter *c = work->counters; c < work->counters + work->count; c++)
+		if (c->stalls)
+			c->offset += div_u64(ns * c->per_ms * (HITCH_STALL_FACTOR - 1), NSEC_PER_MSEC);
+}
+
 u64 sim_workload_advance(struct sim_workload *work)
 {
-	u64 now = ktime_get_raw_ns();
+	u64 now = ktime_get_raw_ns(), elapsed = now - work->now_ns;
+	struct running_job *job;
 
 	if (!work->halted)
-		work->running_ns += now - work->now_ns;
+		work->running_ns += elapsed;
+	if (!work->halted && hitch_ns(work, elapsed))
+		add_hitch(work, hitch_ns(work, elapsed));
+	list_for_each_entry(job, &work->jobs, node) {
+		u64 ns = min(elapsed, job->left_ns);
+
+		add_work(work, job->load, ns);
+		job->left_ns -= ns;
+	}
 
 	while (work->now_ns < now && current_phase(work)) {
 		const u8 *load = current_phase(work)->load;
 		u64 ns = min(now, work->step_end_ns) - work->now_ns;
 
-		for (int unit = 0; unit < SIM_UNITS && !work->halted; unit++)
-			work->percent_ns[unit] += ns * load[unit];
+		if (!work->halted && (!work->script.gated || work->step == work->admitted_step))
+			add_work(work, load, ns - hitch_ns(work, ns));
 		work->now_ns += ns;
 		if (work->now_ns == work->step_end_ns)
 			begin_step(work, work->step + 1);
@@ -144,6 +186,11 @@ void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 ev
 	work->counters[counter].offset += events;
 }
 
+const u8 *sim_workload_load(const struct sim_workload *work)
+{
+	return current_phase(work) ? current_phase(work)->load : NULL;
+}
+
 bool sim_workload_is_busy(const struct sim_workload *work)
 {
 	return current_phase(work) && current_phase(work)->load[SIM_ANY];
@@ -154,6 +201,16 @@ u64 sim_workload_phase_left_ns(const struct sim_workload *work)
 	return current_phase(work) ? work->step_end_ns - work->now_ns : U64_MAX;
 }
 
+static int parse_kind(const char *name, struct sim_phase *phase)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		phase->load = kinds[i].load;
+		if (!strcmp(name, kinds[i].name))
+			return 0;
+	}
+	return -EINVAL;
+}
+
 static int parse_phase(char *text, bool timed, struct sim_phase *phase)
 {
 	const char *name = strsep(&text, ":");
@@ -161,13 +218,44 @@ static int parse_phase(char *text, bool timed, struct sim_phase *phase)
 	phase->us = USEC_PER_SEC;
 	if (timed != !!text || (text && kstrtou32(text, 0, &phase->us)) || phase->us < MIN_PHASE_US)
 		return -EINVAL;
+	return parse_kind(name, phase);
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		phase->load = kinds[i].load;
-		if (!strcmp(name, kinds[i].name))
-			return 0;
+int sim_job_parse(int argc, char **argv, struct sim_phase *phase, u32 *place)
+{
+	if (argc < 2 || argc > 3 || kstrtou32(argv[1], 0, &phase->us) || phase->us > MAX_JOB_US ||
+	    (argc == 3 && kstrtou32(argv[2], 0, place)))
+		return -EINVAL;
+	return parse_kind(argv[0], phase);
+}
+
+void sim_job_run(struct sim_workload *work, const struct sim_phase *phase, struct mutex *lock)
+{
+	struct running_job job = { .load = phase->load, .left_ns = (u64)phase->us * NSEC_PER_USEC };
+
+	sim_workload_advance(work);
+	list_add(&job.node, &work->jobs);
+	while (job.left_ns) {
+		unsigned long us = DIV_ROUND_UP_ULL(job.left_ns, NSEC_PER_USEC);
+
+		mutex_unlock(lock);
+		usleep_range(us, us + 1);
+		mutex_lock(lock);
+		sim_workload_advance(work);
 	}
-	return -EINVAL;
+	list_del(&job.node);
+}
+
+static int plant_hitch(struct sim_workload *work, int argc, char **argv)
+{
+	u32 us, after = 0;
+
+	if (argc < 1 || argc > 2 || kstrtou32(argv[0], 0, &us) || us > MAX_JOB_US ||
+	    (argc == 2 && kstrtou32(argv[1], 0, &after)))
+		return -EINVAL;
+	work->hitch_begin_ns = work->now_ns + (u64)after * NSEC_PER_USEC;
+	work->hitch_end_ns = work->hitch_begin_ns + (u64)us * NSEC_PER_USEC;
+	return 0;
 }
 
 static int start_script(struct sim_workload *work, int count, char **phases, bool timed,
@@ -196,6 +284,8 @@ int sim_workload_command(struct sim_workload *work, int argc, char **argv)
 		return start_script(work, argc - 1, argv + 1, true, true);
 	if (!strcmp(argv[0], "once"))
 		return start_script(work, argc - 1, argv + 1, true, false);
+	if (!strcmp(argv[0], "hitch"))
+		return plant_hitch(work, argc - 1, argv + 1);
 	if (strcmp(argv[0], "vary"))
 		return -ENOENT;
 

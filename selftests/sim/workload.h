@@ -7,7 +7,8 @@
 #ifndef SIM_WORKLOAD_H
 #define SIM_WORKLOAD_H
 
-#include <linux/types.h>
+#include <linux/list.h>
+#include <linux/mutex.h>
 
 #define SIM_MAX_PHASES 32
 
@@ -28,6 +29,7 @@ struct sim_counter {
 	u32 per_ms;
 	u8 unit;
 	bool paused;
+	bool stalls;	/* it counts far faster in a hitch */
 };
 
 struct sim_phase {
@@ -39,6 +41,8 @@ struct sim_script {
 	struct sim_phase phases[SIM_MAX_PHASES];
 	unsigned int length;
 	bool repeats;
+	bool owned;	/* its phases are jobs */
+	bool gated;	/* only the admitted step counts, so no work comes before its job */
 };
 
 struct sim_workload {
@@ -46,10 +50,12 @@ struct sim_workload {
 	unsigned int count;
 
 	struct sim_script script;
-	unsigned int step;
+	unsigned int step, admitted_step;
 	u32 vary_percent;
 	u64 step_end_ns;
 	u64 now_ns;
+	u64 hitch_begin_ns, hitch_end_ns;
+	struct list_head jobs;
 
 	/* The script runs on while this is set, but nothing is counted. */
 	bool halted;
@@ -68,6 +74,8 @@ void sim_workload_set_rate(struct sim_workload *work, unsigned int counter, u32 
 void sim_workload_pause(struct sim_workload *work, unsigned int counter, bool paused);
 void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 events);
 
+/* How busy the present phase keeps each unit; NULL if the script is over. */
+const u8 *sim_workload_load(const struct sim_workload *work);
 bool sim_workload_is_busy(const struct sim_workload *work);
 /* The time left in the present phase; U64_MAX if the script is over. */
 u64 sim_workload_phase_left_ns(const struct sim_workload *work);
@@ -77,9 +85,15 @@ u64 sim_workload_phase_left_ns(const struct sim_workload *work);
  * loop KIND:US...    those phases, over and over
  * once KIND:US...    those phases, then idle
  * vary PERCENT       each phase is longer or shorter by up to this much, the same in every run
+ * hitch US [AFTER]   steady work that stalls on memory replaces the script, AFTER us from now
  *
  * KIND is idle, steady, geometry, fragment or compute. Returns -ENOENT for another command.
  */
 int sim_workload_command(struct sim_workload *work, int argc, char **argv);
+
+/* Takes KIND US [PLACE]. */
+int sim_job_parse(int argc, char **argv, struct sim_phase *phase, u32 *place);
+/* Adds exactly this work to the script's, and sleeps without @lock until it is done. */
+void sim_job_run(struct sim_workload *work, const struct sim_phase *phase, struct mutex *lock);
 
 #endif

@@ -55,7 +55,7 @@ int sim_gpu_command(struct sim_gpu *gpu, int argc, char **argv)
 {
 	if (!strcmp(argv[0], "corrupt"))
 		return corrupt(gpu, argc, argv);
-	return sim_hardware_command(gpu, argc, argv);
+	return sim_jobs_command(gpu, argc, argv);
 }
 
 static struct sim_gpu *gpu_of(struct platform_device *pdev)
@@ -148,6 +148,7 @@ struct sim_gpu *sim_gpu_create(int argc, char **argv)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&gpu->ref);
 	gpu->driver = &sim_platform_driver;
+	sim_jobs_init(gpu);
 	mutex_init(&gpu->readers_lock);
 	INIT_LIST_HEAD(&gpu->readers);
 	mutex_init(&gpu->hvirt.lock);
@@ -162,6 +163,7 @@ struct sim_gpu *sim_gpu_create(int argc, char **argv)
 
 void sim_gpu_destroy(struct sim_gpu *gpu)
 {
+	sim_jobs_release(gpu);
 	platform_device_unregister(gpu->pdev);
 	sim_gpu_put(gpu);
 }

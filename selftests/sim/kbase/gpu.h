@@ -8,6 +8,7 @@
 
 #include "../workload.h"
 #include "hwcnt.h"
+#include "jobs.h"
 
 /* The releases of kbase that changed something that a sampler can see. */
 enum {
@@ -26,6 +27,7 @@ enum {
 	SINCE_BLOCK_STATES = 45,
 	SINCE_SETUP_WITHOUT_ENUM = 45,
 	SINCE_FIRMWARE_BLOCKS = 46,
+	SINCE_NO_CSF_POWER_EVENTS = 46,
 	SINCE_NO_OWNER_CHECK = 49,
 	SINCE_UNKNOWN_LAYOUT = 90,
 };
@@ -89,6 +91,7 @@ struct sim_gpu {
 	struct sim_block blocks[MAX_BLOCKS];
 	unsigned int block_count;
 	struct sim_hardware hw;
+	struct sim_jobs jobs;
 	struct sim_stats stats;
 	enum sim_pointer corrupt;
 	void *corrupt_value;

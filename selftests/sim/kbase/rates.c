@@ -12,6 +12,7 @@
 
 #define CYCLES 100000
 #define SLOTS 64
+#define READ_STALL_SLOT 33
 
 /* Events in CYCLES cycles for which the unit is busy. */
 struct rate {
@@ -103,6 +104,7 @@ static void assign(struct sim_gpu *gpu, unsigned long *taken, bool listed)
 		gpu->hw.work.counters[i] = (struct sim_counter){
 			.per_ms = per_ms,
 			.unit = rate.unit,
+			.stalls = block->type == BLOCK_MEMORY && slot == READ_STALL_SLOT,
 		};
 	}
 }

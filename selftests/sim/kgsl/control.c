@@ -2,6 +2,7 @@
 /* The files in debugfs through which tests make the GPU, drive it and read the truth. */
 #include <linux/debugfs.h>
 #include <linux/module.h>
+#include <linux/sched/signal.h>
 #include <linux/seq_file.h>
 
 #include "../command.h"
@@ -139,6 +140,34 @@ static int do_delay(struct kgsl_device *gpu, const u64 *numbers)
 	return 0;
 }
 
+static int do_flood(struct kgsl_device *gpu, const u64 *numbers)
+{
+	int err = 0;
+
+	for (u64 i = 0; !err && i < numbers[0] && !signal_pending(current); i++) {
+		err = kgsl_submit(gpu, 0) ?: kgsl_retire(gpu, 0);
+		mutex_unlock(&gpu->mutex);
+		cond_resched();
+		kgsl_lock(gpu);
+	}
+	return err;
+}
+
+static int run_job(struct kgsl_device *gpu, int argc, char **argv)
+{
+	u32 context = current->tgid % SIM_SCRIPT_CONTEXT;
+	struct sim_phase phase;
+	int err = sim_job_parse(argc, argv, &phase, &context);
+
+	if (err || context >= SIM_SCRIPT_CONTEXT)
+		return -EINVAL;
+	err = kgsl_submit(gpu, context);
+	if (err)
+		return err;
+	sim_job_run(&gpu->work, &phase, &gpu->mutex);
+	return kgsl_retire(gpu, context);
+}
+
 static const struct command {
 	const char *name;
 	int nr_numbers;
@@ -156,6 +185,7 @@ static const struct command {
 	{ "fail-get", 3, do_fail_get },
 	{ "fail-read", 3, do_fail_read },
 	{ "delay", 2, do_delay },
+	{ "flood", 1, do_flood },
 	{ "submit", 1, NULL, kgsl_submit },
 	{ "retire", 1, NULL, kgsl_retire },
 	{ "skip", 1, NULL, kgsl_skip },
@@ -168,6 +198,8 @@ static int run_one(struct kgsl_device *gpu, int argc, char **argv)
 	const struct command *command = commands;
 	u64 numbers[MAX_NUMBERS] = {};
 
+	if (!strcmp(argv[0], "job"))
+		return run_job(gpu, argc - 1, argv + 1);
 	while (strcmp(command->name, argv[0]))
 		if (++command == commands + ARRAY_SIZE(commands))
 			return sim_workload_command(&gpu->work, argc, argv);

@@ -23,7 +23,7 @@ file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INST
 string(REGEX REPLACE "/$" "" pc_prefix ${pc_prefix})
 file(RELATIVE_PATH pc_libdir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-set(pc_private "-lm -pthread")
+string(JOIN " " pc_private ${optional_libraries} -lm -pthread)
 if(NOT HWCPC_CJSON_SOURCE)
 	string(PREPEND pc_private "-lcjson ")
 endif()

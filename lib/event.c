@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <hwcpc/events.h>
+#include <hwcpc/tracer.h>
 
 #include "source/record.h"
 
@@ -39,4 +39,9 @@ size_t hwcpc_event_write(void *out, const struct hwcpc_event_record *event, cons
 {
 	memmove(out, event, sizeof(*event));
 	return hwcpc_record_event(out, name, detail, HWCPC_MAX_EVENT_BYTES);
+}
+
+bool hwcpc_tracer_has_jobs(const struct hwcpc_gpu_info *gpu)
+{
+	return gpu->driver == HWCPC_DRIVER_KBASE && (gpu->flags & HWCPC_GPU_CSF);
 }

@@ -30,6 +30,9 @@ HWCPC_API int hwcpc_tracer_open(struct hwcpc_tracer **tracer,
 				const struct hwcpc_tracer_options *options);
 HWCPC_API void hwcpc_tracer_close(struct hwcpc_tracer *tracer);
 
+/* Clears what killed tracers have left in tracefs, as hwcpc_tracer_open() does. Never fails. */
+HWCPC_API void hwcpc_tracer_clear_stale(void);
+
 /* Polls readable once a trigger has fired; -1 if there are none. */
 HWCPC_API int hwcpc_tracer_fd(const struct hwcpc_tracer *tracer);
 

@@ -67,6 +67,13 @@
 #define kthread_complete_and_exit(completion, code) complete_and_exit(completion, code)
 #endif
 
+/* Android's kernels do not export the one that an NMI may read, and have no marks from one. */
+#ifdef HWCPC_ANDROID
+#define hwcpc_clock_in_any_context() ktime_get_raw_ns()
+#else
+#define hwcpc_clock_in_any_context() ktime_get_raw_fast_ns()
+#endif
+
 /* Ends a kernel thread, and drops its reference to the module. */
 #ifdef HWCPC_ANDROID
 void __noreturn hwcpc_thread_exit(void);

@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "device.h"
+#include "driver_marks.h"
 #include "sampler.h"
 
 struct session {
@@ -84,7 +85,7 @@ static int start_session(struct session *session, const struct hwcpc_config *con
 
 static int start_default_session(struct session *session)
 {
-	const struct hwcpc_config config = { .period_ns = HWCPC_MS };
+	const struct hwcpc_config config = { .flags = HWCPC_CONFIG_EVENTS, .period_ns = HWCPC_MS };
 	char message[HWCPC_MESSAGE_BYTES] = "";
 	int err = start_session(session, &config, NULL, message);
 
@@ -107,6 +108,13 @@ static bool wants_reading(const struct session *session, const struct hwcpc_samp
 	       READ_ONCE(session->preamble_read) < sampler->recorder.preamble_bytes;
 }
 
+/* A ring that overwrites holds still only once its session has ended. */
+static bool must_wait_for_end(const struct session *session, const struct hwcpc_sampler *sampler)
+{
+	return sampler->recorder.ring.overwrites && !hwcpc_sampler_ended(sampler) &&
+	       READ_ONCE(session->preamble_read) >= sampler->recorder.preamble_bytes;
+}
+
 static ssize_t read_preamble(struct session *session, char __user *to, size_t count)
 {
 	const struct hwcpc_recorder *recorder = &session->sampler->recorder;
@@ -124,7 +132,7 @@ static ssize_t read_ring(struct session *session, char __user *to, size_t count)
 	/* Before the head, or the last records could arrive in between and be lost. */
 	bool ended = hwcpc_sampler_ended(session->sampler);
 	u32 tail = READ_ONCE(ring->control->tail);
-	/* C in recorder.h. */
+	/* C in ring.h. */
 	u32 unread = smp_load_acquire(&ring->head) - tail;
 
 	if (unread > ring->bytes)
@@ -134,7 +142,7 @@ static ssize_t read_ring(struct session *session, char __user *to, size_t count)
 	count = min_t(size_t, count, unread);
 	if (copy_to_user(to, ring->data + (tail & (ring->bytes - 1)), count))
 		return -EFAULT;
-	/* D in recorder.h. */
+	/* D in ring.h. */
 	smp_store_release(&ring->control->tail, tail + count);
 	return count;
 }
@@ -155,12 +163,15 @@ static ssize_t hwcpc_read(struct file *file, char __user *to, size_t count, loff
 
 	do {
 		if (blocking &&
-		    wait_event_interruptible(session->readers, wants_reading(session, sampler)))
+		    wait_event_interruptible(session->readers, wants_reading(session, sampler) &&
+							       !must_wait_for_end(session, sampler)))
 			return -ERESTARTSYS;
 		if (mutex_lock_interruptible(&session->read_lock))
 			return -ERESTARTSYS;
 		if (session->preamble_read < sampler->recorder.preamble_bytes)
 			result = read_preamble(session, to, count);
+		else if (must_wait_for_end(session, sampler))
+			result = -EAGAIN;
 		else
 			result = read_ring(session, to, count);
 		mutex_unlock(&session->read_lock);
@@ -168,11 +179,19 @@ static ssize_t hwcpc_read(struct file *file, char __user *to, size_t count, loff
 	return result;
 }
 
+static ssize_t hwcpc_write(struct file *file, const char __user *from, size_t count,
+			   loff_t *position)
+{
+	return count ? hwcpc_marks_write(from, count) : 0;
+}
+
 static __poll_t hwcpc_poll(struct file *file, poll_table *wait)
 {
 	struct session *session = file->private_data;
 	struct hwcpc_sampler *sampler;
 
+	if (!(file->f_mode & FMODE_READ))
+		return EPOLLOUT | EPOLLWRNORM;
 	poll_wait(file, &session->readers, wait);
 	/* The condition is read after joining the queue. Pairs with the lock in the wake-up. */
 	smp_mb();
@@ -308,6 +327,14 @@ static noinline int ioctl_status(struct session *session, void __user *arg, char
 	return copy_to_user(arg, &status, sizeof(status)) ? bad_address(message) : 0;
 }
 
+static int features(void)
+{
+	return (HWCPC_SELF_ATTACH ? HWCPC_FEATURE_SELF_ATTACH : 0) |
+	       (IS_ENABLED(CONFIG_TRACEPOINTS) && HWCPC_CFI != HWCPC_CFI_UNTESTED ?
+		HWCPC_FEATURE_DRIVER_EVENTS |
+		(HWCPC_HAS_DRIVER_MARKS ? HWCPC_FEATURE_KERNEL_MARKS : 0) : 0);
+}
+
 static long hwcpc_ioctl(struct file *file, unsigned int command, unsigned long address)
 {
 	struct session *session = file->private_data;
@@ -316,6 +343,9 @@ static long hwcpc_ioctl(struct file *file, unsigned int command, unsigned long a
 	char message[HWCPC_MESSAGE_BYTES];
 	int err;
 
+	/* Such a file is given to programs that may only mark. */
+	if (!(file->f_mode & FMODE_READ))
+		return -EBADF;
 	message[0] = '\0';
 	switch (command) {
 	case HWCPC_IOC_GPU_INFO:
@@ -342,6 +372,8 @@ static long hwcpc_ioctl(struct file *file, unsigned int command, unsigned long a
 	case HWCPC_IOC_STATUS:
 		err = ioctl_status(session, arg, message);
 		break;
+	case HWCPC_IOC_FEATURES:
+		return features();
 	default:
 		err = hwcpc_refuse(message, ENOTTY, "unknown ioctl %#x", command);
 	}
@@ -379,6 +411,7 @@ const struct file_operations hwcpc_fops = {
 	.open = hwcpc_open,
 	.release = hwcpc_release,
 	.read = hwcpc_read,
+	.write = hwcpc_write,
 	.poll = hwcpc_poll,
 	.mmap = hwcpc_mmap,
 	.unlocked_ioctl = hwcpc_ioctl,

@@ -6,6 +6,12 @@
 #include "source/record.h"
 
 struct hwcpc_events;
+struct hwcpc_sampler;
+
+/* For a sampler that takes events. The memory is charged to the caller; free it with kvfree(). */
+struct hwcpc_events *hwcpc_events_new(struct hwcpc_sampler *sampler);
+/* Waits for the wake-ups that are under way, once nothing can post or cut any more. */
+void hwcpc_events_settle(struct hwcpc_events *events);
 
 /*
  * These two are safe in any context. A job's begin with no @name gets that of its process. In a
@@ -15,5 +21,8 @@ void hwcpc_events_post(struct hwcpc_events *events, enum hwcpc_event_kind kind, 
 		       u64 value, const char *name);
 /* Has the present sample ended soon. */
 void hwcpc_events_cut(struct hwcpc_events *events);
+
+/* The sampler's answer to HWCPC_REQUEST_CUT. An error means that the source has failed for good. */
+int hwcpc_events_serve_cut(struct hwcpc_events *events);
 
 #endif

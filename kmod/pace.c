@@ -6,9 +6,6 @@
 
 #include "thread.h"
 
-#define ENDING_REQUESTS \
-	(BIT(HWCPC_REQUEST_STOP) | BIT(HWCPC_REQUEST_REVOKE) | BIT(HWCPC_REQUEST_ABANDON))
-
 /* How often the loop reconsiders its priority, and shows its statistics. */
 #define REVIEW_NS (20 * HWCPC_MS)
 
@@ -44,8 +41,12 @@ static void review_priority(struct review *review, const struct hwcpc_recorder *
 	const struct hwcpc_stats *stats = &recorder->intervals.stats;
 	u64 allowed_ns = (stats->dumps - review->dumps) * (recorder->period_ns ?: HWCPC_SECOND);
 	u64 used_ns = stats->cpu_ns - review->cpu_ns;
-	bool real_time = used_ns * 2 * hwcpc_thread_count() <= allowed_ns;
+	bool real_time;
 
+	/* Dumps for events come on top of the periodic ones, and earn no time. */
+	if (review->due_ns)
+		allowed_ns = min(allowed_ns, now_ns - (review->due_ns - REVIEW_NS));
+	real_time = used_ns * 2 * hwcpc_thread_count() <= allowed_ns;
 	/* A lent thread that came with a priority of its own keeps it. */
 	if (!review->real_time && current->policy != SCHED_NORMAL && !(current->flags & PF_KTHREAD))
 		real_time = false;
@@ -112,8 +113,17 @@ static int serve_tickets(struct hwcpc_sampler *sampler)
 
 static bool take_request(struct hwcpc_sampler *sampler, enum hwcpc_request request)
 {
-	return unlikely(test_bit(request, &sampler->requests)) &&
+	return test_bit(request, &sampler->requests) &&
 	       test_and_clear_bit(request, &sampler->requests);
+}
+
+static noinline int serve_requests(struct hwcpc_sampler *sampler)
+{
+	int err = take_request(sampler, HWCPC_REQUEST_CUT) ? hwcpc_marks_serve_cut(sampler) : 0;
+
+	if (sampler->recorder.wake)
+		hwcpc_pace_publish(sampler);
+	return !err && take_request(sampler, HWCPC_REQUEST_SAMPLE) ? serve_tickets(sampler) : err;
 }
 
 int hwcpc_pace(struct hwcpc_sampler *sampler)
@@ -122,18 +132,20 @@ int hwcpc_pace(struct hwcpc_sampler *sampler)
 	struct hwcpc_stats *stats = &recorder->intervals.stats;
 	u64 now_ns = ktime_get_ns(), other_ns = cpu_ns() - stats->cpu_ns;
 	struct review review = { .cpu_ns = stats->cpu_ns, .dumps = stats->dumps };
+	unsigned long requests;
 	int err = 0;
 
-	while (!err && !(READ_ONCE(sampler->requests) & ENDING_REQUESTS)) {
+	while (!err && !((requests = READ_ONCE(sampler->requests)) & HWCPC_ENDING_REQUESTS)) {
 		stats->cpu_ns = cpu_ns() - other_ns;
-		if (take_request(sampler, HWCPC_REQUEST_WORK) || now_ns >= recorder->deadline_ns)
+		if ((unlikely(requests) && take_request(sampler, HWCPC_REQUEST_WORK)) ||
+		    now_ns >= recorder->deadline_ns)
 			err = hwcpc_recorder_tick(recorder, now_ns);
 		if (unlikely(recorder->wake || now_ns >= review.due_ns))
 			hwcpc_pace_publish(sampler);
 		if (unlikely(now_ns >= review.due_ns))
 			review_priority(&review, recorder, now_ns);
-		if (!err && take_request(sampler, HWCPC_REQUEST_SAMPLE))
-			err = serve_tickets(sampler);
+		if (unlikely(requests) && !err)
+			err = serve_requests(sampler);
 		if (!err)
 			now_ns = pause_until_due(sampler);
 		if (unlikely(signal_pending(current)) && !err)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A sampler as its owner sees it. */
+#include <linux/capability.h>
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
 #include <linux/uaccess.h>
@@ -19,6 +20,7 @@ static void free_sampler(struct kref *ref)
 		fput(sampler->port.handed);
 	hwcpc_pages_free(&sampler->pages);
 	hwcpc_recorder_release(&sampler->recorder);
+	kvfree(sampler->events);
 	kvfree(sampler);
 }
 
@@ -120,6 +122,32 @@ static int start_lent(struct hwcpc_sampler *sampler, const struct hwcpc_hand_ove
 	       hwcpc_thread_start(sampler, message);
 }
 
+static int prepare_events(struct hwcpc_sampler *sampler, char *message)
+{
+	struct hwcpc_journal *journal = &sampler->recorder.journal;
+	const struct hwcpc_config *config = &sampler->config;
+	bool probes = config->flags & HWCPC_CONFIG_CUT_AT_JOBS;
+	unsigned int i;
+	int err;
+
+	if (!(config->flags & HWCPC_CONFIG_EVENTS))
+		return 0;
+	if (copy_from_user(journal->hooks, u64_to_user_ptr(config->hooks),
+			   config->nr_hooks * sizeof(*journal->hooks)))
+		return hwcpc_refuse(message, EFAULT, "the list of hooks cannot be read");
+	err = hwcpc_journal_check(journal, config, message);
+	if (err)
+		return err;
+	for (i = 0; i < journal->nr_hooks; i++)
+		probes |= journal->hooks[i].kind == HWCPC_HOOK_CUT_AT_TRACEPOINT;
+	sampler->privileged = perfmon_capable();
+	if (probes && !sampler->privileged)
+		return hwcpc_refuse(message, EPERM,
+				    "hooking the kernel's tracepoints needs CAP_PERFMON: run this as root");
+	sampler->events = hwcpc_events_new(sampler);
+	return sampler->events ? 0 : hwcpc_no_memory(message);
+}
+
 int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *config,
 		       const struct hwcpc_hand_over *handed, wait_queue_head_t *readers,
 		       char *message)
@@ -136,7 +164,8 @@ int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *co
 	if (copy_from_user(sampler->ids, u64_to_user_ptr(config->counters),
 			   config->nr_counters * sizeof(*sampler->ids)))
 		err = hwcpc_refuse(message, EFAULT, "the list of counters cannot be read");
-	else
+	err = err ?: prepare_events(sampler, message);
+	if (!err)
 		err = handed ? start_lent(sampler, handed, message) : start_by_itself(sampler, message);
 	if (err)
 		hwcpc_sampler_close(sampler);

@@ -11,7 +11,9 @@
 #include <linux/wait.h>
 
 #include "claim.h"
+#include "events.h"
 #include "lender.h"
+#include "marks.h"
 #include "pages.h"
 #include "port.h"
 #include "source/recorder.h"
@@ -35,6 +37,11 @@ struct hwcpc_sampler {
 	wait_queue_head_t *readers;	/* NULL once the owner has gone */
 	u64 tickets, served, stored;	/* samples asked for, dumped, and in the ring */
 	struct hwcpc_stats stats;
+
+	/* Set before the thread starts. */
+	struct hwcpc_events *events;	/* NULL if it takes none */
+	bool privileged;		/* its owner may see into the kernel */
+	struct hwcpc_listener listener;
 
 	/* The thread's. Others may read them once the phase says that they are settled. */
 	bool only_describe;

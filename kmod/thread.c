@@ -83,6 +83,22 @@ static int start_job(struct hwcpc_sampler *sampler)
 	return hwcpc_recorder_init(&sampler->recorder, source, &sampler->config);
 }
 
+static int attach_events(struct hwcpc_sampler *sampler)
+{
+	if (!sampler->events)
+		return 0;
+	hwcpc_marks_join(sampler);
+	return 0;
+}
+
+static void detach_events(struct hwcpc_sampler *sampler)
+{
+	if (!sampler->events)
+		return;
+	hwcpc_marks_leave(sampler);
+	hwcpc_events_settle(sampler->events);
+}
+
 static int begin_job(struct hwcpc_sampler *sampler)
 {
 	return hwcpc_recorder_begin(&sampler->recorder, sampler->port.lent ? HWCPC_MODE_HAND_OVER :
@@ -100,6 +116,16 @@ static int record_job(struct hwcpc_sampler *sampler)
 	return hwcpc_recorder_end(&sampler->recorder, dump, err ?: hwcpc_thread_revoked(sampler));
 }
 
+static void await_ring(struct hwcpc_sampler *sampler)
+{
+	while (!(READ_ONCE(sampler->requests) & (BIT(HWCPC_REQUEST_BEGIN) | HWCPC_ENDING_REQUESTS))) {
+		/* The first dump answers these. */
+		clear_bit(HWCPC_REQUEST_WORK, &sampler->requests);
+		clear_bit(HWCPC_REQUEST_CUT, &sampler->requests);
+		hwcpc_pace_doze(sampler, NULL);
+	}
+}
+
 static int attach(struct hwcpc_sampler *sampler)
 {
 	int err = hwcpc_lender_run(sampler, open_job);
@@ -108,13 +134,12 @@ static int attach(struct hwcpc_sampler *sampler)
 		return err;
 	if (sampler->port.lent && sampler->source->mapping.file)
 		err = hwcpc_lender_map(sampler);
-	err = err ?: hwcpc_lender_run(sampler, start_job);
+	err = err ?: hwcpc_lender_run(sampler, start_job) ?: attach_events(sampler);
 	if (err)
 		return err;
 
 	enter_phase(sampler, HWCPC_PHASE_ATTACHED);
-	while (!READ_ONCE(sampler->requests))
-		hwcpc_pace_doze(sampler, NULL);
+	await_ring(sampler);
 	if (!test_and_clear_bit(HWCPC_REQUEST_BEGIN, &sampler->requests))
 		return hwcpc_thread_revoked(sampler) ?:
 		       hwcpc_refuse(sampler->message, ECANCELED, "the session was given up");
@@ -126,6 +151,7 @@ static int record(struct hwcpc_sampler *sampler)
 	int err;
 
 	sampler->began = true;
+	hwcpc_marks_begin_cuts(sampler);
 	enter_phase(sampler, HWCPC_PHASE_RUNNING);
 	if (sampler->source->path == HWCPC_PATH_DIRECT)
 		hwcpc_lender_dismiss(sampler);
@@ -146,6 +172,7 @@ static void use_source(struct hwcpc_sampler *sampler)
 
 	/* The program has to let go of the driver's files before they can be released. */
 	hwcpc_lender_dismiss(sampler);
+	detach_events(sampler);
 	if (sampler->source) {
 		hwcpc_kgsl_watch_detach(sampler->source);
 		hwcpc_kbase_direct_detach(sampler->source);

@@ -9,12 +9,16 @@
 
 enum hwcpc_request {
 	HWCPC_REQUEST_BEGIN,	/* the ring has its memory */
-	HWCPC_REQUEST_WORK,	/* the GPU is no longer quiet */
+	HWCPC_REQUEST_WORK,	/* the GPU is no longer quiet, or events are waiting */
 	HWCPC_REQUEST_SAMPLE,
+	HWCPC_REQUEST_CUT,	/* a sample for an event */
 	HWCPC_REQUEST_STOP,
 	HWCPC_REQUEST_REVOKE,	/* the driver is being unbound */
 	HWCPC_REQUEST_ABANDON,	/* nobody will read any more */
 };
+
+#define HWCPC_ENDING_REQUESTS \
+	(BIT(HWCPC_REQUEST_STOP) | BIT(HWCPC_REQUEST_REVOKE) | BIT(HWCPC_REQUEST_ABANDON))
 
 /* Safe in any context but NMI and the scheduler's own. */
 void hwcpc_thread_ask(struct hwcpc_sampler *sampler, enum hwcpc_request request);

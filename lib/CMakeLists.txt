@@ -7,7 +7,7 @@ file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c sou
 if(HWCPC_SOURCES)
 	list(REMOVE_ITEM sources no_sources.c)
 else()
-	list(FILTER sources EXCLUDE REGEX "^(session|port|profiler|perf_|source/(source|recorder))")
+	list(FILTER sources EXCLUDE REGEX "^(session|port|profiler|perf_|source/(source|recorder|journal|ring))")
 endif()
 if(NOT HWCPC_SOURCES OR NOT HWCPC_MALI)
 	list(FILTER sources EXCLUDE REGEX "^source/(kbase|panfrost)")

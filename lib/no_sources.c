@@ -2,7 +2,7 @@
 /* Takes the place of all that needs Linux, in a build that only reads captures. */
 #include <errno.h>
 
-#include <hwcpc.h>
+#include <hwcpc/events.h>
 
 #include "error.h"
 
@@ -48,6 +48,21 @@ int hwcpc_session_stop(struct hwcpc_session *session)
 }
 
 int hwcpc_session_stats(struct hwcpc_session *session, struct hwcpc_stats *stats)
+{
+	return refuse();
+}
+
+int hwcpc_session_mark_fd(struct hwcpc_session *session)
+{
+	return refuse();
+}
+
+int hwcpc_session_history(struct hwcpc_session *session, struct hwcpc_span *span)
+{
+	return refuse();
+}
+
+int hwcpc_module_features(void)
 {
 	return refuse();
 }

@@ -153,6 +153,8 @@ int hwcpc_reader_read(struct hwcpc_reader *reader, struct hwcpc_span *span, int6
 	struct hwcpc_stream *stream = &reader->stream;
 	bool mapped = reader->ring.control;
 
+	if (mapped && hwcpc_reader_start(reader)->flags & HWCPC_START_OVERWRITES)
+		return hwcpc_fail(EINVAL, "a session that overwrites is read through its history");
 	/* Pairs with the kernel's acquire of the tail, before it overwrites the last span. */
 	if (mapped)
 		__atomic_store_n(&reader->ring.control->tail, ring_tail(reader), __ATOMIC_RELEASE);

@@ -73,8 +73,13 @@ static int start(struct hwcpc_session *session, const struct hwcpc_session_optio
 		.nr_counters = count,
 		.ring_bytes = options->ring_bytes,
 		.latency_us = latency_us < UINT32_MAX ? latency_us : UINT32_MAX,
+		.flags = options->flags,
+		.history_ms = options->history_ms,
+		.hooks = (uintptr_t)options->hooks,
+		.nr_hooks = options->nr_hooks < UINT32_MAX ? options->nr_hooks : UINT32_MAX,
 	};
 
+	session->has_history = options->history_ms;
 	return session->backend->start(session, &config);
 }
 
@@ -110,6 +115,7 @@ int hwcpc_session_open(struct hwcpc_session **out, const struct hwcpc_session_op
 	session->backend = backend;
 	session->mode = mode;
 	session->ring.fd = -1;
+	session->mark_fd = -1;
 
 	err = start(session, &options, ids, count);
 	if (!err)
@@ -136,6 +142,8 @@ void hwcpc_session_close(struct hwcpc_session *session)
 		munmap(session->ring.control, sysconf(_SC_PAGESIZE));
 	if (session->ring.fd >= 0)
 		close(session->ring.fd);
+	if (session->mark_fd >= 0)
+		close(session->mark_fd);
 	free(session->preamble);
 	free(session);
 }
@@ -152,7 +160,31 @@ int hwcpc_session_sample(struct hwcpc_session *session)
 
 int hwcpc_session_stop(struct hwcpc_session *session)
 {
-	return session->backend->stop(session);
+	int err = session->backend->stop(session);
+
+	session->stopped |= !err;
+	return err;
+}
+
+int hwcpc_session_mark_fd(struct hwcpc_session *session)
+{
+	if (!(hwcpc_reader_start(session->reader)->flags & HWCPC_START_EVENTS))
+		return hwcpc_fail(EINVAL, "the session takes no events");
+	if (session->mark_fd < 0)
+		session->mark_fd = session->backend->open_marks(session);
+	return session->mark_fd;
+}
+
+int hwcpc_session_history(struct hwcpc_session *session, struct hwcpc_span *span)
+{
+	const struct hwcpc_ring_map *ring = &session->ring;
+	uint32_t oldest = ring->control->oldest;
+
+	if (!session->has_history || !session->stopped)
+		return hwcpc_fail(EINVAL, "the session has no history, or has not been stopped");
+	span->data = ring->data + (oldest & (ring->bytes - 1));
+	span->bytes = (uint32_t)(ring->control->head - oldest);
+	return 0;
 }
 
 int hwcpc_session_stats(struct hwcpc_session *session, struct hwcpc_stats *stats)

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include <hwcpc.h>
+#include <hwcpc/events.h>
 
 #include "reader.h"
 
@@ -19,6 +19,8 @@ struct hwcpc_session {
 	struct hwcpc_reader *reader;
 	void *preamble;			/* allocated */
 	size_t preamble_bytes;
+	int mark_fd;			/* -1 until it is asked for */
+	bool has_history, stopped;
 };
 
 /* Functions that fail set hwcpc_error(). */
@@ -32,6 +34,8 @@ struct hwcpc_backend {
 	int (*sample)(struct hwcpc_session *session);
 	int (*stop)(struct hwcpc_session *session);
 	int (*stats)(struct hwcpc_session *session, struct hwcpc_stats *stats);
+	/* Opens a descriptor that takes marks. */
+	int (*open_marks)(struct hwcpc_session *session);
 	/* Undoes as much of the start as was done, while the ring is still there. May be NULL. */
 	void (*close)(struct hwcpc_session *session);
 };

@@ -10,6 +10,7 @@
 #include "error.h"
 #include "port.h"
 #include "session.h"
+#include "session_marks.h"
 #include "source/recorder.h"
 
 struct local {
@@ -26,6 +27,7 @@ struct local {
 	int error;
 	char message[HWCPC_MESSAGE_BYTES];
 	struct hwcpc_port port;
+	struct hwcpc_mark_socket *marks;
 
 	/* The ring's descriptor is a socket, which holds a byte while there is cause to read. */
 	pthread_mutex_t bell_lock;
@@ -241,6 +243,22 @@ static int begin(struct local *local)
 	return start_thread(local);
 }
 
+static int check_config(struct local *local, const struct hwcpc_config *config)
+{
+	struct hwcpc_journal *journal = &local->recorder.journal;
+	int err = hwcpc_config_check(config, local->message);
+
+	if (err)
+		return err;
+	if (config->flags & HWCPC_CONFIG_CUT_AT_JOBS)
+		return hwcpc_refuse(local->message, EOPNOTSUPP,
+				    "only the module sees a GPU's jobs: load it with 'sudo insmod hwcpc.ko'");
+	if (config->nr_hooks)
+		memcpy(journal->hooks, (const void *)(uintptr_t)config->hooks,
+		       config->nr_hooks * sizeof(*journal->hooks));
+	return hwcpc_journal_check(journal, config, local->message);
+}
+
 static int local_start(struct hwcpc_session *session, struct hwcpc_config *config)
 {
 	const struct hwcpc_counter_id *ids = (const void *)(uintptr_t)config->counters;
@@ -255,7 +273,7 @@ static int local_start(struct hwcpc_session *session, struct hwcpc_config *confi
 	pthread_cond_init(&local->changed, &monotonic);
 	pthread_condattr_destroy(&monotonic);
 
-	return refusal(local, hwcpc_config_check(config, local->message)) ?:
+	return refusal(local, check_config(local, config)) ?:
 	       open_source(&local->source, &local->port, config->gpu, local->message) ?:
 	       refusal(local, local->source->driver->prepare(local->source, ids, config->nr_counters)) ?:
 	       refusal(local, hwcpc_source_start(local->source)) ?:
@@ -305,10 +323,34 @@ static int local_stats(struct hwcpc_session *session, struct hwcpc_stats *stats)
 	return 0;
 }
 
+static void on_mark(void *data, struct hwcpc_event *event)
+{
+	struct local *local = data;
+	int result = 0;
+
+	take_turn(local);
+	if (local->source) {
+		event->time_ns = hwcpc_port_now_ns();
+		hwcpc_recorder_event(&local->recorder, event);
+		if (local->recorder.journal.flags & HWCPC_CONFIG_CUT_AT_MARKS)
+			result = hwcpc_recorder_cut(&local->recorder);
+		wake_if_due(local);
+	}
+	if (result < 0)
+		end_stream(local, false, result);
+	end_turn(local);
+}
+
+static int local_open_marks(struct hwcpc_session *session)
+{
+	return hwcpc_mark_socket_open(&to_local(session)->marks, on_mark, to_local(session));
+}
+
 static void local_close(struct hwcpc_session *session)
 {
 	struct local *local = to_local(session);
 
+	hwcpc_mark_socket_close(local->marks);
 	take_turn(local);
 	hwcpc_source_close(local->source);
 	local->source = NULL;
@@ -330,5 +372,6 @@ const struct hwcpc_backend hwcpc_local_backend = {
 	.sample = local_sample,
 	.stop = local_stop,
 	.stats = local_stats,
+	.open_marks = local_open_marks,
 	.close = local_close,
 };

@@ -17,9 +17,9 @@ struct module_session {
 	struct hwcpc_lent_thread *lent;
 };
 
-static int open_device(void)
+static int open_device(int access)
 {
-	int fd = open(HWCPC_DEVICE, O_RDWR | O_CLOEXEC);
+	int fd = open(HWCPC_DEVICE, access | O_CLOEXEC);
 
 	if (fd >= 0)
 		return fd;
@@ -56,7 +56,7 @@ static bool wants_hand_over(enum hwcpc_mode mode, int err)
 static int module_describe(enum hwcpc_mode mode, uint32_t index, struct hwcpc_gpu_info *gpu,
 			   struct hwcpc_gpu_properties *properties)
 {
-	int err, fd = open_device();
+	int err, fd = open_device(O_RDWR);
 
 	if (fd < 0)
 		return fd;
@@ -96,7 +96,7 @@ static int map_ring(struct hwcpc_ring_map *ring, uint32_t bytes)
 static int module_start(struct hwcpc_session *session, struct hwcpc_config *config)
 {
 	struct module_session *module = container_of(session, struct module_session, session);
-	int err = -EOPNOTSUPP, fd = open_device();
+	int err = -EOPNOTSUPP, fd = open_device(O_RDWR);
 
 	if (fd < 0)
 		return fd;
@@ -136,6 +136,24 @@ static int module_stats(struct hwcpc_session *session, struct hwcpc_stats *stats
 	return err;
 }
 
+static int module_open_marks(struct hwcpc_session *session)
+{
+	return open_device(O_WRONLY);
+}
+
+int hwcpc_module_features(void)
+{
+	int features, fd = open_device(O_RDONLY);
+
+	if (fd < 0)
+		return fd;
+	features = ioctl(fd, HWCPC_IOC_FEATURES);
+	if (features < 0)
+		features = hwcpc_fail(errno, "the module is older than this program: rebuild and reload it");
+	close(fd);
+	return features;
+}
+
 static void module_close(struct hwcpc_session *session)
 {
 	hwcpc_hand_over_end(container_of(session, struct module_session, session)->lent,
@@ -149,5 +167,6 @@ const struct hwcpc_backend hwcpc_module_backend = {
 	.sample = module_sample,
 	.stop = module_stop,
 	.stats = module_stats,
+	.open_marks = module_open_marks,
 	.close = module_close,
 };

@@ -8,15 +8,33 @@
 #define DEFAULT_RING_LIMIT	(64u << 20)
 #define FEWEST_DEFAULT_SAMPLES	256
 #define MOST_IDLE_AT_ONCE	4096
+#define LEAST_EVENT_BYTES	(1u << 20)
+
+#define EVENT_FLAGS (HWCPC_CONFIG_EVENTS | HWCPC_CONFIG_CUT_AT_MARKS | HWCPC_CONFIG_CUT_AT_JOBS)
+
+static int check_events(const struct hwcpc_config *config, char *message)
+{
+	if (config->flags & ~(EVENT_FLAGS | HWCPC_CONFIG_OVERWRITE))
+		return hwcpc_refuse(message, EINVAL, "unknown flags %#x", config->flags);
+	if (config->nr_hooks > HWCPC_MAX_HOOKS)
+		return hwcpc_refuse(message, E2BIG, "%u hooks are too many: the most is %d",
+				    config->nr_hooks, HWCPC_MAX_HOOKS);
+	if ((config->nr_hooks || config->flags & EVENT_FLAGS) &&
+	    !(config->flags & HWCPC_CONFIG_EVENTS))
+		return hwcpc_refuse(message, EINVAL, "cuts and hooks need HWCPC_CONFIG_EVENTS");
+	if (config->flags & HWCPC_CONFIG_OVERWRITE && !config->history_ms)
+		return hwcpc_refuse(message, EINVAL, "a ring that overwrites needs a history");
+	if (config->history_ms && !config->period_ns)
+		return hwcpc_refuse(message, EINVAL, "a history needs a period");
+	return 0;
+}
 
 int hwcpc_config_check(const struct hwcpc_config *config, char *message)
 {
-	u32 i, reserved = config->preamble_bytes | config->history_ms | config->nr_hooks;
+	u32 i, reserved = config->preamble_bytes;
 
 	for (i = 0; i < ARRAY_SIZE(config->reserved); i++)
 		reserved |= config->reserved[i];
-	if (config->flags)
-		return hwcpc_refuse(message, EINVAL, "unknown flags %#x", config->flags);
 	if (reserved)
 		return hwcpc_refuse(message, EINVAL, "a reserved field is not zero");
 	if (config->period_ns && config->period_ns < HWCPC_MIN_PERIOD_NS)
@@ -33,45 +51,99 @@ int hwcpc_config_check(const struct hwcpc_config *config, char *message)
 	if (config->ring_bytes > HWCPC_MAX_RING_BYTES)
 		return hwcpc_refuse(message, E2BIG, "a ring of %u bytes is too large: the most is %u",
 				    config->ring_bytes, HWCPC_MAX_RING_BYTES);
-	return 0;
+	return check_events(config, message);
+}
+
+/* That of a sample whose values fit 32 bits. */
+static u32 usual_bytes(const struct hwcpc_recorder *recorder)
+{
+	return recorder->intervals.max_bytes - recorder->intervals.packer.nr_values * sizeof(u32);
 }
 
 static u64 default_ring_bytes(const struct hwcpc_recorder *recorder)
 {
-	const struct hwcpc_intervals *intervals = &recorder->intervals;
-	u64 usual = intervals->max_bytes - intervals->packer.nr_values * sizeof(u32);
 	u64 samples = recorder->period_ns ? div64_u64(DEFAULT_RING_NS, recorder->period_ns) : 0;
+	u64 bytes;
 
 	if (samples < FEWEST_DEFAULT_SAMPLES)
 		samples = FEWEST_DEFAULT_SAMPLES;
-	return samples * usual < DEFAULT_RING_LIMIT ? samples * usual : DEFAULT_RING_LIMIT;
+	bytes = samples * usual_bytes(recorder);
+	if (recorder->journal.flags & HWCPC_CONFIG_EVENTS && bytes < LEAST_EVENT_BYTES)
+		return LEAST_EVENT_BYTES;
+	return bytes < DEFAULT_RING_LIMIT ? bytes : DEFAULT_RING_LIMIT;
+}
+
+/* What the periodic records take in the time of the history. */
+static u64 history_bytes(const struct hwcpc_recorder *recorder)
+{
+	/* A count can pass 32 bits only in an interval so long that the samples are few. */
+	u32 each = recorder->period_ns < 10 * HWCPC_MS ? usual_bytes(recorder) :
+							 recorder->intervals.max_bytes;
+
+	return (div64_u64(recorder->ring.history_ns, recorder->period_ns) + 2) *
+	       (each + sizeof(struct hwcpc_clocks_record) + sizeof(struct hwcpc_event_record) + 8);
+}
+
+static int size_ring(struct hwcpc_recorder *recorder, const struct hwcpc_config *config)
+{
+	struct hwcpc_ring *ring = &recorder->ring;
+	/* A tick's records, and then the closing ones. */
+	u32 kept = 2 * recorder->intervals.max_bytes + sizeof(struct hwcpc_clocks_record) +
+		   sizeof(struct hwcpc_summary_record) +
+		   (config->flags & HWCPC_CONFIG_EVENTS ? HWCPC_JOURNAL_BYTES : 0);
+	u64 wanted = config->ring_bytes ?: default_ring_bytes(recorder);
+	u64 history = ring->history_ns ? history_bytes(recorder) : 0;
+	/* The rest is for events, and for the samples that they cut. */
+	u64 needed = history + history / (config->flags & HWCPC_CONFIG_CUT_AT_JOBS ? 1 : 4) +
+		     LEAST_EVENT_BYTES + 4 * kept;
+
+	if (history && needed > HWCPC_MAX_RING_BYTES)
+		return hwcpc_refuse(recorder->source->message, E2BIG,
+				    "a history of %u ms needs %llu MiB, and a ring has at most %u: ask for less time, a lower rate or fewer counters",
+				    config->history_ms, needed >> 20, HWCPC_MAX_RING_BYTES >> 20);
+	if (history && wanted < needed)
+		wanted = needed;
+	/* The watermark is then reached before the ring is full. */
+	ring->bytes = hwcpc_page_bytes();
+	while (ring->bytes < wanted || ring->bytes < 2 * kept)
+		ring->bytes *= 2;
+	ring->most_used = ring->bytes - kept;
+
+	recorder->journal.allowance = ring->bytes / 16;
+	/* Any stretch of the history meets two allowances at most, each overdrawn by a sample. */
+	if (history)
+		recorder->journal.allowance = (ring->most_used - ring->bytes / HWCPC_HISTORY_STEPS -
+					       history - kept) / 2;
+	return 0;
 }
 
 int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *source,
 			const struct hwcpc_config *config)
 {
-	u32 kept, bytes = hwcpc_page_bytes();
-	u64 wanted;
+	struct hwcpc_ring *ring = &recorder->ring;
+	int err;
 
 	recorder->source = source;
 	recorder->period_ns = config->period_ns;
 	recorder->usual_ns = config->period_ns ? 2 * config->period_ns + SLOW_DUMP_NS : 0;
+	recorder->journal.ring = ring;
+	recorder->journal.stats = &recorder->intervals.stats;
+	ring->history_ns = config->history_ms * HWCPC_MS;
+	ring->overwrites = config->flags & HWCPC_CONFIG_OVERWRITE;
 	if (hwcpc_intervals_init(&recorder->intervals, &source->layout, config->period_ns))
 		return hwcpc_no_memory(source->message);
+	err = size_ring(recorder, config);
+	if (err)
+		return err;
 
-	/* A tick's records, and then the closing ones. */
-	kept = 2 * recorder->intervals.max_bytes + sizeof(struct hwcpc_clocks_record) +
-	       sizeof(struct hwcpc_summary_record);
-	wanted = config->ring_bytes ?: default_ring_bytes(recorder);
-	/* The watermark is then reached before the ring is full. */
-	while (bytes < wanted || bytes < 2 * kept)
-		bytes *= 2;
-	recorder->ring.bytes = bytes;
-	recorder->most_used = bytes - kept;
-	recorder->watermark = config->watermark_bytes ?: bytes / 4;
-	if (recorder->watermark > bytes / 2)
-		recorder->watermark = bytes / 2;
+	recorder->watermark = config->watermark_bytes ?: ring->bytes / 4;
+	if (recorder->watermark > ring->bytes / 2)
+		recorder->watermark = ring->bytes / 2;
 	recorder->latency_ns = config->latency_us ? config->latency_us * HWCPC_US : DEFAULT_LATENCY_NS;
+	if (ring->overwrites) {
+		recorder->watermark = U32_MAX;
+		recorder->latency_ns = HWCPC_NEVER / 2;
+	}
 	return 0;
 }
 
@@ -120,8 +192,7 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
 		return err;
 	hwcpc_intervals_begin(&recorder->intervals, dump.end_ns);
 	recorder->ticked_ns = dump.end_ns;
-	recorder->ring.control->data_offset = hwcpc_page_bytes();
-	recorder->ring.control->data_bytes = recorder->ring.bytes;
+	hwcpc_ring_begin(&recorder->ring);
 
 	out += hwcpc_record_opening(out, &source->gpu, &source->layout);
 	clocks = (struct hwcpc_clocks_record *)out;
@@ -132,7 +203,9 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
 		.period_ns = recorder->period_ns,
 		.path = source->path,
 		.mode = mode,
-		.flags = source->keeps_awake ? HWCPC_START_KEEPS_AWAKE : 0,
+		.flags = source->start_flags | (source->keeps_awake ? HWCPC_START_KEEPS_AWAKE : 0) |
+			 (recorder->journal.flags & HWCPC_CONFIG_EVENTS ? HWCPC_START_EVENTS : 0) |
+			 (recorder->ring.overwrites ? HWCPC_START_OVERWRITES : 0),
 	};
 	snprintf(start->interface, sizeof(start->interface), "%s", source->interface);
 	snprintf(start->reason, sizeof(start->reason), "%s", source->reason);
@@ -151,24 +224,31 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
 
 static void *ring_space(const struct hwcpc_ring *ring, size_t written)
 {
-	return ring->data + (ring->head & (ring->bytes - 1)) + written;
+	return (u8 *)hwcpc_ring_at(ring, ring->head) + written;
 }
 
-static void ring_publish(struct hwcpc_ring *ring, size_t bytes)
-{
-	u32 head = ring->head + bytes;
-
-	/* B, for the reader in the kernel. */
-	smp_store_release(&ring->head, head);
-	/* B, for the reader of the mapping. */
-	smp_store_release(&ring->control->head, head);
-}
-
-static void wake_reader(struct hwcpc_recorder *recorder)
+static void wake_reader(struct hwcpc_recorder *recorder, u32 position)
 {
 	/* After the head, so that whoever sees this finds the records. */
-	smp_store_release(&recorder->ring.woken, recorder->ring.head);
+	smp_store_release(&recorder->ring.woken, position);
 	recorder->wake = true;
+}
+
+void hwcpc_recorder_event(struct hwcpc_recorder *recorder, const struct hwcpc_event *event)
+{
+	struct hwcpc_ring *ring = &recorder->ring;
+
+	if (ring->woken == ring->head)
+		recorder->wake_due_ns = event->time_ns + recorder->latency_ns;
+	/* The tail of a ring that overwrites stays at 0, however far the head has gone round. */
+	if (hwcpc_journal_add(&recorder->journal, event))
+		wake_reader(recorder, ring->overwrites ? sizeof(u64) : ring->head);
+}
+
+static __always_inline void drain(struct hwcpc_recorder *recorder, u64 until_ns)
+{
+	if (recorder->journal.drain)
+		recorder->journal.drain(&recorder->journal, until_ns);
 }
 
 /* Writes a sample that ends with @dump. With no room, keeps the counts and returns false. */
@@ -177,20 +257,22 @@ static __always_inline bool store(struct hwcpc_recorder *recorder, const struct 
 	struct hwcpc_ring *ring = &recorder->ring;
 	size_t bytes = 0;
 
-	/* A */
-	if (unlikely(ring->head - smp_load_acquire(&ring->control->tail) > recorder->most_used)) {
+	drain(recorder, dump->end_ns);
+	if (!hwcpc_ring_has_room(ring)) {
 		hwcpc_intervals_hold(&recorder->intervals, dump);
 		recorder->intervals.backlog.ring_full = true;
 		return false;
 	}
+	if (ring->woken == ring->head)
+		recorder->wake_due_ns = dump->end_ns + recorder->latency_ns;
+	if (unlikely(recorder->journal.lost))
+		hwcpc_journal_own_up(&recorder->journal, dump->end_ns);
 	if (unlikely(dump->end_ns >= recorder->clocks_due_ns)) {
 		recorder->clocks_due_ns = dump->end_ns + HWCPC_SECOND;
 		bytes = write_clocks(ring_space(ring, 0));
 	}
-	if (ring->woken == ring->head)
-		recorder->wake_due_ns = dump->end_ns + recorder->latency_ns;
 	bytes += hwcpc_intervals_emit(&recorder->intervals, dump, ring_space(ring, bytes));
-	ring_publish(ring, bytes);
+	hwcpc_ring_publish(ring, bytes);
 	return true;
 }
 
@@ -212,7 +294,7 @@ static __always_inline void wake_if_due(struct hwcpc_recorder *recorder, u64 end
 
 	if (ring->head - ring->woken >= recorder->watermark ||
 	    (ring->head != ring->woken && end_ns + recorder->period_ns > recorder->wake_due_ns))
-		wake_reader(recorder);
+		wake_reader(recorder, ring->head);
 }
 
 /* They are not made up for: one sample covers them. */
@@ -296,12 +378,14 @@ static bool pass_quiet_time(struct hwcpc_recorder *recorder, u64 now_ns)
 	struct hwcpc_clocks_record now;
 	u64 until_ns = catch_up(recorder, &now);
 
-	if (until_ns == HWCPC_NEVER)
+	if (until_ns == HWCPC_NEVER) {
+		drain(recorder, now.monotonic_raw_ns);
 		set_quiet_deadline(recorder, &now);
-	else if (until_ns && now_ns < recorder->sample_due_ns)
+	} else if (until_ns && now_ns < recorder->sample_due_ns) {
 		set_deadline(recorder, now_ns);
-	else
+	} else {
 		return false;
+	}
 	return true;
 }
 
@@ -322,6 +406,7 @@ int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
 		store(recorder, &dump);
 		wake_if_due(recorder, dump.end_ns);
 	} else {
+		drain(recorder, dump.end_ns);
 		hwcpc_intervals_hold(&recorder->intervals, &dump);
 	}
 	set_deadline(recorder, now_ns);
@@ -355,8 +440,25 @@ int hwcpc_recorder_sample(struct hwcpc_recorder *recorder)
 	if (err)
 		return err;
 	err = !store(recorder, &dump);
-	wake_reader(recorder);
+	if (!recorder->ring.overwrites)
+		wake_reader(recorder, recorder->ring.head);
 	return err;
+}
+
+int hwcpc_recorder_cut(struct hwcpc_recorder *recorder)
+{
+	struct hwcpc_dump dump;
+	int err;
+
+	if (!hwcpc_journal_may_cut(&recorder->journal, hwcpc_port_now_ns(), usual_bytes(recorder)))
+		return 1;
+	err = take_fresh_dump(recorder, &dump);
+	if (err)
+		return err;
+	store(recorder, &dump);
+	/* With no period, no later sample is sure to come. */
+	wake_if_due(recorder, dump.end_ns + (recorder->period_ns ? 0 : HWCPC_NEVER / 2));
+	return 0;
 }
 
 int hwcpc_recorder_end(struct hwcpc_recorder *recorder, bool dump, int error)
@@ -370,12 +472,16 @@ int hwcpc_recorder_end(struct hwcpc_recorder *recorder, bool dump, int error)
 	if (dump && !err)
 		hwcpc_intervals_hold(intervals, &last);
 	error = err ?: error;
+	drain(recorder, intervals->dumped_ns);
 	/* Room was kept for these. */
+	if (recorder->journal.lost)
+		hwcpc_journal_own_up(&recorder->journal, intervals->dumped_ns);
 	if (intervals->backlog.held)
 		bytes = hwcpc_intervals_emit(intervals, NULL, ring_space(ring, 0));
 	bytes += hwcpc_intervals_summary(intervals, -error, recorder->source->message,
 					 ring_space(ring, bytes));
-	ring_publish(ring, bytes);
-	wake_reader(recorder);
+	hwcpc_ring_end(ring);
+	hwcpc_ring_publish(ring, bytes);
+	wake_reader(recorder, ring->head);
 	return error;
 }

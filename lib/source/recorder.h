@@ -2,20 +2,12 @@
 /*
  * The recorder: says when a source is to be dumped, and writes its stream into a ring. One thread
  * calls it, and does the sleeping and the waking.
- *
- *	recorder				reader
- *	load tail, acquire (A)			load head, acquire (C)
- *	write records				read records
- *	store head, release (B)			store tail, release (D)
- *
- * B pairs with C, and D with A. The reader can write the whole control page, so the recorder keeps
- * its own head, and believes the tail only as far as to withhold samples.
  */
 #ifndef HWCPC_SOURCE_RECORDER_H
 #define HWCPC_SOURCE_RECORDER_H
 
 #include "interval.h"
-#include "record.h"
+#include "journal.h"
 
 #define HWCPC_PREAMBLE_BYTES \
 	(HWCPC_OPENING_BYTES + sizeof(struct hwcpc_clocks_record) + sizeof(struct hwcpc_start_record))
@@ -23,14 +15,6 @@
 /* Why a sample on demand was refused. */
 #define HWCPC_RING_FULL	"the ring is full: read it, and a later sample has these counts"
 #define HWCPC_STOPPED	"the session was stopped"
-
-struct hwcpc_ring {
-	struct hwcpc_ring_control *control;
-	u8 *data;		/* mapped twice in a row */
-	u32 bytes;
-	u32 head;		/* stored with release, as is @woken */
-	u32 woken;		/* the head when the reader was last to be woken */
-};
 
 struct hwcpc_recorder {
 	struct hwcpc_source *source;
@@ -46,8 +30,8 @@ struct hwcpc_recorder {
 	u64 wake_due_ns;	/* a sample that ends this late wakes the reader */
 	u64 latency_ns;
 	u32 watermark;
-	u32 most_used;		/* with more of the ring in use, there is no room for a sample */
 	struct hwcpc_intervals intervals;
+	struct hwcpc_journal journal;	/* its hooks and its drain are the caller's to provide */
 	u32 preamble_bytes;
 	u64 preamble[HWCPC_PREAMBLE_BYTES / sizeof(u64)];
 };
@@ -61,7 +45,7 @@ int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *so
 void hwcpc_recorder_release(struct hwcpc_recorder *recorder);
 
 /*
- * These three dump. An error means that the source has failed for good, and its message says why.
+ * These four dump. An error means that the source has failed for good, and its message says why.
  * @now_ns is on CLOCK_MONOTONIC.
  */
 
@@ -71,6 +55,11 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode);
 int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns);
 /* Ends the interval now. Returns 1 if the ring has no room, and the counts are kept. */
 int hwcpc_recorder_sample(struct hwcpc_recorder *recorder);
+/* The same for an event, with no hurry to wake the reader. Returns 1 if cuts are too many. */
+int hwcpc_recorder_cut(struct hwcpc_recorder *recorder);
+
+/* Writes an event. None may be later than the next dump. */
+void hwcpc_recorder_event(struct hwcpc_recorder *recorder, const struct hwcpc_event *event);
 
 /* Writes the last sample, after a dump if @dump, and the summary. Returns @error or a new one. */
 int hwcpc_recorder_end(struct hwcpc_recorder *recorder, bool dump, int error);

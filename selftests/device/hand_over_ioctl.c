@@ -374,7 +374,7 @@ TEST_F(one_way, a_bad_argument_is_refused_and_a_good_one_then_works)
 	wrong.config.reserved[2] = 1;
 	check_cause(call(&wrong), EINVAL, "reserved");
 	wrong = lender.arg;
-	wrong.config.flags = 1;
+	wrong.config.flags = 1u << 31;
 	check_cause(call(&wrong), EINVAL, "flags");
 	wrong = lender.arg;
 	wrong.config.gpu = HWCPC_MAX_GPUS;

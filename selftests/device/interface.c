@@ -114,7 +114,7 @@ TEST_F(device, refuses_a_bad_configuration_with_its_cause)
 		{ ENODEV, { .gpu = UINT32_MAX } },
 		{ EINVAL, { .flags = 1u << 31 } },
 		{ EINVAL, { .reserved[0] = 1 } },
-		{ EINVAL, { .reserved[6] = 1 } },
+		{ EINVAL, { .reserved[2] = 1 } },
 		{ EINVAL, { .period_ns = HWCPC_MIN_PERIOD_NS - 1 } },
 		{ EINVAL, { .period_ns = HWCPC_MAX_PERIOD_NS + 1 } },
 		{ E2BIG, { .ring_bytes = HWCPC_MAX_RING_BYTES + 1 } },

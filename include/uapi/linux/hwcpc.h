@@ -296,7 +296,7 @@ struct hwcpc_stats {
 	__u64 jitter_max_ns;
 	__u64 events;
 	__u64 events_lost;
-	__u64 reserved;
+	__u64 cuts_skipped;	/* boundaries with no sample ending there, for want of time or room */
 };
 
 struct hwcpc_summary_record {
@@ -333,7 +333,8 @@ struct hwcpc_summary_record {
 #define HWCPC_MAX_PERIOD_NS	3600000000000ull	/* an hour */
 #define HWCPC_MAX_RING_BYTES	(1u << 30)
 #define HWCPC_MAX_HOOKS		16
-#define HWCPC_MARK_WAIT_MS	50
+#define HWCPC_MAX_CUTS_A_SECOND	5000
+#define HWCPC_MARK_WAIT_MS	500
 
 /* Positions count bytes from the end of the preamble, and wrap at 2^32. */
 struct hwcpc_ring_control {
@@ -381,14 +382,14 @@ enum hwcpc_hook_kind {
 	HWCPC_HOOK_CUT_AT_TRACEPOINT = 1,
 	/*
 	 * The first mark or region of this name is followed by HWCPC_EVENT_TRIGGER. It wakes the
-	 * reader, and the history before it is kept from then on, even if the ring fills.
+	 * reader, and from then on the @keep_ms before it are not dropped, even if the ring fills.
 	 */
 	HWCPC_HOOK_TRIGGER_AT_MARK = 2,
 };
 
 struct hwcpc_hook {
 	__u32 kind;		/* enum hwcpc_hook_kind */
-	__u32 reserved;
+	__u32 keep_ms;		/* for a trigger, else 0 */
 	char name[HWCPC_MAX_NAME_BYTES];
 };
 
@@ -402,7 +403,7 @@ struct hwcpc_config {
 	__u32 watermark_bytes;	/* wake the reader at this much new data; 0 for a quarter */
 	__u32 latency_us;	/* or before a sample has waited this long; 0 for 100 ms */
 	__u32 preamble_bytes;	/* out */
-	__u32 history_ms;	/* the ring keeps this much, read or not; E2BIG if it cannot */
+	__u32 history_ms;	/* keep this much in the ring, read or not; it needs a period */
 	__u64 hooks;		/* address of struct hwcpc_hook[] */
 	__u32 nr_hooks;
 	__u32 reserved[3];

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "ring.h"
+
+void hwcpc_ring_begin(struct hwcpc_ring *ring)
+{
+	ring->control->data_offset = hwcpc_page_bytes();
+	ring->control->data_bytes = ring->bytes;
+	ring->floor = ring->history_ns ? &ring->oldest : &ring->control->tail;
+	ring->keep_from_ns = HWCPC_NEVER;
+}
+
+void hwcpc_ring_end(struct hwcpc_ring *ring)
+{
+	ring->control->oldest = ring->oldest;
+	if (ring->overwrites)
+		ring->control->tail = ring->oldest;
+}
+
+bool hwcpc_ring_make_room(struct hwcpc_ring *ring)
+{
+	u32 used = ring->head - ring->oldest, droppable = used;
+	u32 wanted = ring->most_used - ring->bytes / HWCPC_HISTORY_STEPS;
+
+	if (!ring->history_ns)
+		return false;
+	/* A */
+	if (!ring->overwrites)
+		droppable = smp_load_acquire(&ring->control->tail) - ring->oldest;
+	if (droppable > used)
+		return false;
+
+	while (used > wanted) {
+		const struct hwcpc_sample_record *sample = hwcpc_ring_at(ring, ring->oldest);
+		u32 size = sample->record.size;
+
+		if (size > droppable ||
+		    (sample->record.type == HWCPC_RECORD_SAMPLE && sample->end_ns > ring->keep_from_ns))
+			break;
+		ring->oldest += size;
+		droppable -= size;
+		used -= size;
+	}
+	return used <= ring->most_used;
+}

@@ -21,6 +21,11 @@ void hwcpc_tracer_clear_stale(void)
 {
 }
 
+const char *hwcpc_tracer_frame(const struct hwcpc_tracer *tracer)
+{
+	return NULL;
+}
+
 int hwcpc_tracer_fd(const struct hwcpc_tracer *tracer)
 {
 	return -1;

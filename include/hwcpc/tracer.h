@@ -33,6 +33,9 @@ HWCPC_API void hwcpc_tracer_close(struct hwcpc_tracer *tracer);
 /* Clears what killed tracers have left in tracefs, as hwcpc_tracer_open() does. Never fails. */
 HWCPC_API void hwcpc_tracer_clear_stale(void);
 
+/* The tracepoint that begins a frame, as the kernel spells it; NULL if there is none. */
+HWCPC_API const char *hwcpc_tracer_frame(const struct hwcpc_tracer *tracer);
+
 /* Polls readable once a trigger has fired; -1 if there are none. */
 HWCPC_API int hwcpc_tracer_fd(const struct hwcpc_tracer *tracer);
 

@@ -9,7 +9,7 @@
 #define ALARM_KB	4
 
 /* Calls of one function that can be under way at once. */
-#define MAX_CALLS	1024
+#define MAX_CALLS	"1024"
 #define BATCH_BYTES	(64 << 10)
 #define BATCH_ENTRIES	4096
 
@@ -182,22 +182,18 @@ static int refuse_untraceable(const struct hwcpc_function *function)
 static int add_kprobe(struct hwcpc_tracer *tracer, u32 number, enum hwcpc_role role)
 {
 	const struct hwcpc_function *function = &tracer->translator.functions[number];
-	const char *system = hwcpc_instance_system(&tracer->instance);
-	char event[32], place[2 * HWCPC_MAX_NAME + 2], name[HWCPC_MAX_NAME + 1];
-	struct tracefs_dynevent *probe;
+	const char *system = tracefs_instance_get_name(tracer->instance.tracefs);
+	char name[HWCPC_MAX_NAME + 1], line[4 * HWCPC_MAX_NAME];
+	bool enter = role == HWCPC_ROLE_ENTER;
+	const char *event = enter ? "enter" : "return";
 	int result;
 
-	snprintf(event, sizeof(event), "%s%u", role == HWCPC_ROLE_ENTER ? "enter" : "return",
-		 number);
-	snprintf(place, sizeof(place), "%s%s%s", function->module, *function->module ? ":" : "",
-		 function->name);
-	probe = role == HWCPC_ROLE_ENTER ? tracefs_kprobe_alloc(system, event, place, "") :
-		tracefs_kretprobe_alloc(system, event, place, "", MAX_CALLS);
-	result = !probe || tracefs_dynevent_create(probe) ? refuse_untraceable(function) : 0;
-	tracefs_dynevent_free(probe);
-	if (result)
-		return result;
-	snprintf(name, sizeof(name), "%s:%s", system, event);
+	/* libtracefs 1.6 misspells a return probe that has a limit. */
+	snprintf(line, sizeof(line), "%s:%s/%s%u %s%s%s\n", enter ? "p" : "r" MAX_CALLS, system,
+		 event, number, function->module, *function->module ? ":" : "", function->name);
+	if (tracefs_instance_file_append(NULL, "kprobe_events", line) < 0)
+		return refuse_untraceable(function);
+	snprintf(name, sizeof(name), "%s:%s%u", system, event, number);
 	result = watch_calls(tracer, name, role, number);
 	return result < 0 ? result : enable(&tracer->instance, &tracer->watches[result]);
 }

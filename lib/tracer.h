@@ -44,10 +44,9 @@ int hwcpc_tracefs_set(struct tracefs_instance *instance, const char *file, const
 
 /* Makes an instance that is not yet tracing. With @graph, it borrows the top level too. */
 int hwcpc_instance_create(struct hwcpc_instance *instance, unsigned int buffer_kb, bool graph);
-void hwcpc_instance_remove(struct hwcpc_instance *instance);
 
-/* The system of the kprobe events that go when the instance does. */
-const char *hwcpc_instance_system(const struct hwcpc_instance *instance);
+/* Also removes the kprobe events whose system has the name of the instance. */
+void hwcpc_instance_remove(struct hwcpc_instance *instance);
 
 /* tracer_buffers.c: the kernel's buffers, one for each CPU, as one sequence. */
 

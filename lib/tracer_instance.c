@@ -107,11 +107,6 @@ void hwcpc_instance_remove(struct hwcpc_instance *instance)
 		close(instance->lock);
 }
 
-const char *hwcpc_instance_system(const struct hwcpc_instance *instance)
-{
-	return tracefs_instance_get_name(instance->tracefs);
-}
-
 static int lock_directory(const char *tracefs, const char *name, int flags)
 {
 	char path[PATH_MAX];

@@ -16,6 +16,7 @@ static const struct command *const commands[] = {
 	&list_command,
 	&explain_command,
 	&record_command,
+	&mark_command,
 	&report_command,
 	&export_command,
 	&decode_command,

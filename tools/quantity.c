@@ -40,7 +40,7 @@ static bool parse_quantity(const char *text, const struct unit *units, double *v
 	return false;
 }
 
-int parse_duration(const char *text, uint64_t *ns)
+static int parse_time(const char *text, bool may_be_zero, uint64_t *ns)
 {
 	static const struct unit units[] = {
 		{ "", 1e9 }, { "ns", 1 }, { "us", 1e3 }, { "\xc2\xb5s", 1e3 }, { "ms", 1e6 },
@@ -51,11 +51,21 @@ int parse_duration(const char *text, uint64_t *ns)
 	if (!parse_quantity(text, units, &value))
 		return fail_usage("'%s' is not a duration: write it like 500ms, 1.5s, 2min or 1h",
 				  text);
-	if (value < 1000 || value > MAX_DURATION_DAYS * 86400e9)
+	if ((value < 1000 && (value || !may_be_zero)) || value > MAX_DURATION_DAYS * 86400e9)
 		return fail_usage("the duration '%s' is impossible: it must be from 1 us to %d days",
 				  text, MAX_DURATION_DAYS);
 	*ns = llround(value);
 	return 0;
+}
+
+int parse_duration(const char *text, uint64_t *ns)
+{
+	return parse_time(text, false, ns);
+}
+
+int parse_delay(const char *text, uint64_t *ns)
+{
+	return parse_time(text, true, ns);
 }
 
 int parse_rate(const char *text, uint64_t *period_ns)

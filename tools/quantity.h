@@ -10,6 +10,9 @@
 /* As "5s", "250 ms" or "1.5": seconds, with no unit. */
 int parse_duration(const char *text, uint64_t *ns);
 
+/* The same, but it may be 0. */
+int parse_delay(const char *text, uint64_t *ns);
+
 /* As "10000", "10k" or "0.5 Hz". */
 int parse_rate(const char *text, uint64_t *period_ns);
 

@@ -3,11 +3,15 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#include <hwcpc/mark.h>
 
 #include "command.h"
 #include "quantity.h"
@@ -15,11 +19,13 @@
 
 /* sudo and timeout deliver one request twice, so only a later one means that we are stuck. */
 #define IMPATIENCE_S 2
+/* Shell scripts take the numbers below this for their own. */
+#define LOWEST_MARK_FD 20
 
 static volatile sig_atomic_t stop_signal, signal_to_pass_on, time_is_up, child_changed;
 static const char *child_name;
 static pid_t child;
-static int child_status;
+static int child_status, mark_fd = -1;
 
 static void on_stop(int number, siginfo_t *info, void *context)
 {
@@ -95,12 +101,29 @@ int workload_run(char **command, int output_fd, int error_fd)
 	redirect(&actions, error_fd, STDERR_FILENO);
 	error = posix_spawnp(&child, command[0], &actions, NULL, command, environ);
 	posix_spawn_file_actions_destroy(&actions);
+	if (mark_fd >= 0)
+		close(mark_fd);
+	mark_fd = -1;
 	child_name = command[0];
 	if (!error)
 		return 0;
 	child = 0;
 	note("cannot run %s: %s", command[0], strerror(error));
 	return error == ENOENT ? 127 : 126;
+}
+
+int workload_pass_marks(int fd)
+{
+	struct stat file;
+	char text[64];
+
+	mark_fd = fcntl(fd, F_DUPFD, LOWEST_MARK_FD);
+	if (mark_fd < 0 || fstat(mark_fd, &file))
+		return fail("cannot give the command a way to mark: %s", strerror(errno));
+	snprintf(text, sizeof(text), "%d:%ju:%ju", mark_fd, (uintmax_t)file.st_dev,
+		 (uintmax_t)file.st_ino);
+	setenv(HWCPC_MARK_VARIABLE, text, true);
+	return 0;
 }
 
 /* Passes on a request to stop, and collects the command if it has ended. */
@@ -127,6 +150,11 @@ bool workload_is_over(void)
 		return false;
 	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
 	return true;
+}
+
+bool workload_is_interrupted(void)
+{
+	return stop_signal;
 }
 
 int workload_wait(void)

@@ -20,8 +20,14 @@ void workload_set_duration(uint64_t ns);
  */
 int workload_run(char **command, int output_fd, int error_fd);
 
+/* Lets the next command mark through @fd, as <hwcpc/mark.h> does. */
+int workload_pass_marks(int fd);
+
 /* Makes no system call until something has happened. */
 bool workload_is_over(void);
+
+/* Whether a signal has asked this program to stop. */
+bool workload_is_interrupted(void);
 
 /* Waits for the command, and returns its status as a shell gives it; 0 if there is none. */
 int workload_wait(void);

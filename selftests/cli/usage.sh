@@ -10,7 +10,7 @@ need_no_module() {
 
 test_help_lists_each_subcommand_and_each_has_its_own() {
 	hwcpc --help >help
-	for subcommand in info gpus list explain record report export decode; do
+	for subcommand in info gpus list explain record mark report export decode; do
 		matches help "^  $subcommand "
 		exits 0 hwcpc $subcommand --help
 		has out "Usage: hwcpc $subcommand"
@@ -51,6 +51,47 @@ test_impossible_rates_and_durations() {
 	for duration in '' s 1,5s 1m30s 5Hz; do
 		refuses 2 "'$duration' is not a duration" hwcpc record -d "$duration"
 	done
+}
+
+test_faulty_triggers_and_events_are_named() {
+	long=$(printf '%0128d' 0)
+	for trigger in '' MaliGPUActiveCy mark 'a = 1' signals; do
+		refuses 2 "'$trigger' is not a trigger" hwcpc record --flight 1s --trigger "$trigger"
+	done
+	for trigger in 'a >' 'a > b' 'a > 1 2' '1 < a < 2' 'a > nan' 'a >> 1' 'a > 1e999'; do
+		refuses 2 "'$trigger' must end with" hwcpc record --flight 1s --trigger "$trigger"
+	done
+	refuses 2 'needs a counter before' hwcpc record --flight 1s --trigger ' > 1'
+	refuses 2 'cannot be empty' hwcpc record --flight 1s --trigger mark:
+	refuses 2 '128 bytes is too long' hwcpc record --flight 1s --trigger "Mark:$long"
+	refuses 2 'event: needs a name' hwcpc record --flight 1s --trigger event:
+	# shellcheck disable=SC2046
+	refuses 2 'at most 15' hwcpc record --flight 1s $(seq -f --trigger=mark:%g 16)
+	# shellcheck disable=SC2046
+	refuses 2 'at most 16' hwcpc record --flight 1s $(seq -f '--trigger=a>%g' 17)
+	refuses 2 '--trigger needs --flight' hwcpc record --trigger signal
+	refuses 2 '--after needs --flight' hwcpc record --after 1s
+	refuses 2 "the duration '0' is impossible" hwcpc record --flight 0
+	refuses 2 "'soon' is not a duration" hwcpc record --flight 1s --after soon
+	refuses 2 'more than a day' hwcpc record --flight 25h
+	refuses 2 "cannot record the CPU's" hwcpc record --flight 1s -e CpuCycles
+	refuses 2 'does not go with a trigger' hwcpc record --no-events --flight 1 --trigger mark:a
+	refuses 2 'does not go with --jobs' hwcpc record --no-events --jobs
+	refuses 2 '--event needs a name' hwcpc record --event ,
+	refuses 2 'takes one tracepoint' hwcpc record --frame-event a:b,c:d
+	refuses 2 "beside a GPU's counters" hwcpc record -e CpuCycles --span schedule
+}
+
+test_mark_checks_its_name_and_needs_nobody() {
+	refuses 2 'needs one name' hwcpc mark
+	refuses 2 'needs one name' hwcpc mark two words
+	refuses 2 'cannot be empty' hwcpc mark ''
+	refuses 2 '128 bytes is too long' hwcpc mark "$(printf '%0128d' 0)"
+	refuses 2 'do not go together' hwcpc mark --begin --end name
+	need_no_module
+	exits 0 hwcpc mark "$(printf '%0127d' 0)"
+	is_empty err
+	exits 0 example-mark_frames
 }
 
 test_no_module() {

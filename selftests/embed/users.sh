@@ -49,6 +49,11 @@ test_header_is_strict_c99_and_cxx() {
 		$compiler -x $language -pedantic-errors -Wall -Wextra -Werror -I "$prefix/include" \
 			program/main.c -L "$libdir" -lhwcpc -Wl,-rpath,"$libdir"
 		works ./a.out
+		echo '#include <hwcpc/mark.h>
+			int main(void) { hwcpc_mark("alone"); return 0; }' |
+			$compiler -x $language -pedantic-errors -Wall -Wextra -Wconversion -Wshadow \
+				-Werror -I "$prefix/include" -
+		./a.out
 	done
 }
 

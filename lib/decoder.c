@@ -354,3 +354,46 @@ const struct hwcpc_tally *hwcpc_decoder_total(struct hwcpc_decoder *decoder)
 	*total = (struct total){ .begin_ns = total->end_ns, .end_ns = total->end_ns };
 	return &decoder->last_tally;
 }
+
+size_t hwcpc_decoder_nr_words(const struct hwcpc_decoder *decoder)
+{
+	return HWCPC_WORD_SUMS + nr_sums(decoder);
+}
+
+void hwcpc_decoder_drain(struct hwcpc_decoder *decoder, uint64_t *words)
+{
+	uint64_t *sums = decoder->total_sums, *flagged = words + HWCPC_WORD_FLAGGED;
+	struct total *total = &decoder->total;
+	size_t count = nr_sums(decoder);
+	uint64_t wraps = total->overflow;
+
+	words[HWCPC_WORD_SAMPLES] += total->tally.samples;
+	words[HWCPC_WORD_KNOWN_NS] += total->tally.known_ns;
+	wraps += __builtin_add_overflow(words[HWCPC_WORD_CYCLES], total->cycles,
+					&words[HWCPC_WORD_CYCLES]);
+	for (unsigned int bit = 0; bit < 32; bit++)
+		flagged[bit] += total->tally.flagged[bit];
+	words += HWCPC_WORD_SUMS;
+	for (size_t i = 0; i < count; i++) {
+		words[i] += sums[i];
+		wraps += words[i] < sums[i];
+	}
+	flagged[__builtin_ctz(HWCPC_SAMPLE_SATURATED)] += wraps != 0;
+	memset(sums, 0, count * sizeof(*sums));
+	*total = (struct total){ 0 };
+}
+
+const struct hwcpc_batch *hwcpc_decoder_evaluate(struct hwcpc_decoder *decoder,
+						 const uint64_t *words, uint32_t mask)
+{
+	struct total *total = &decoder->total;
+
+	total->tally.samples = words[HWCPC_WORD_SAMPLES];
+	total->tally.known_ns = words[HWCPC_WORD_KNOWN_NS];
+	total->cycles = words[HWCPC_WORD_CYCLES];
+	memcpy(total->tally.flagged, words + HWCPC_WORD_FLAGGED, sizeof(total->tally.flagged));
+	memcpy(decoder->total_sums, words + HWCPC_WORD_SUMS, nr_sums(decoder) * sizeof(*words));
+	hwcpc_decoder_total(decoder);
+	decoder->rows.flags[0] &= mask;
+	return &decoder->batch;
+}

@@ -12,6 +12,8 @@
 #include <sys/ioctl.h>
 #endif
 
+#include <hwcpc/events.h>
+
 #include "error.h"
 #include "reader_stream.h"
 
@@ -351,6 +353,11 @@ bool hwcpc_reader_has(const struct hwcpc_reader *reader, struct hwcpc_counter_id
 const struct hwcpc_summary_record *hwcpc_reader_summary(const struct hwcpc_reader *reader)
 {
 	return reader->stream.ended ? &reader->stream.summary : NULL;
+}
+
+uint64_t hwcpc_reader_events(const struct hwcpc_reader *reader)
+{
+	return reader->stream.events;
 }
 
 int hwcpc_reader_fd(const struct hwcpc_reader *reader)

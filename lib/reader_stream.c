@@ -301,6 +301,9 @@ static const char *accept_other(struct hwcpc_stream *stream, const struct hwcpc_
 		return "a record of the preamble comes after it";
 	case HWCPC_RECORD_SUMMARY:
 		return accept_summary(stream, (const void *)record);
+	case HWCPC_RECORD_EVENT:
+		stream->events++;
+		return NULL;
 	default:
 		return NULL;
 	}

@@ -27,6 +27,7 @@ struct hwcpc_stream {
 	size_t start_offset;	/* likewise; the preamble is whole once it is not 0 */
 	struct hwcpc_stream_layout layouts[HWCPC_MAX_LAYOUTS];
 	size_t nr_layouts;
+	uint64_t events;	/* that have been accepted */
 	bool ended;		/* @summary has been accepted */
 	struct hwcpc_summary_record summary;
 };

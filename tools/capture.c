@@ -28,7 +28,10 @@ static void outlive_interrupt(struct capture *capture)
 	};
 	struct stat file;
 
-	if (fstat(hwcpc_reader_fd(capture->reader), &file) || S_ISREG(file.st_mode))
+	if (fstat(hwcpc_reader_fd(capture->reader), &file))
+		return;
+	capture->is_file = S_ISREG(file.st_mode) && hwcpc_reader_fd(capture->reader) != STDIN_FILENO;
+	if (S_ISREG(file.st_mode))
 		return;
 	capture->is_device = S_ISCHR(file.st_mode);
 	sigaction(SIGINT, &action, NULL);
@@ -103,6 +106,16 @@ void capture_close(struct capture *capture)
 	gpu_close(&capture->gpu);
 	hwcpc_reader_close(capture->reader);
 	free(capture->damage);
+}
+
+char *column_name(const struct hwcpc_column *column)
+{
+	char *name = must(malloc(strlen(column->name) + sizeof(".core2147483647")));
+	char *end = stpcpy(name, column->name);
+
+	if (column->core >= 0)
+		sprintf(end, ".core%d", column->core);
+	return name;
 }
 
 bool capture_next(struct capture *capture, struct hwcpc_span *span)

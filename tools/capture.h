@@ -27,6 +27,7 @@ struct capture {
 	struct hwcpc_decoder *cpu;	/* NULL unless CPU counters are to be shown */
 	bool only_cpu;			/* none of the GPU's is */
 	bool is_device;
+	bool is_file;			/* and so can be read again by its name */
 	char *damage;			/* why it could not be read to its end */
 };
 
@@ -39,6 +40,9 @@ bool capture_has_gpu(const struct capture *capture);
 
 /* Whose threads the CPU counters counted, or NULL. */
 const char *capture_cpu_scope(const struct capture *capture);
+
+/* A column's name in a table, which gives its core. The caller frees it. */
+char *column_name(const struct hwcpc_column *column);
 
 /* Returns false at the end, or at damage. */
 bool capture_next(struct capture *capture, struct hwcpc_span *span);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "describe.h"
-#include "quantity.h"
+#include "number.h"
 #include "text.h"
 
 #define BIT_OF(flag) __builtin_ctz(HWCPC_SAMPLE_##flag)
@@ -298,6 +298,20 @@ static bool print_heading(const char **current, const char *heading, const char 
 const char *counter_label(const struct hwcpc_counter *counter)
 {
 	return counter->group_human_name ? counter->group_human_name : counter->human_name;
+}
+
+const char *unit_label(const struct hwcpc_counter *counter)
+{
+	return strcmp(counter->unit, "percent") ? counter->unit : "%";
+}
+
+struct shown show_cell(const struct hwcpc_batch *batch, size_t column, size_t row)
+{
+	const struct hwcpc_column *cells = batch->columns[column];
+
+	if (!has_value(cells, row, batch->flags[row]))
+		return (struct shown){ "-" };
+	return cells->integers ? show_count(cells->integers[row]) : show_real(cells->reals[row]);
 }
 
 void print_headings(struct headings *headings, const struct hwcpc_counter *counter)

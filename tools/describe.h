@@ -7,6 +7,7 @@
 
 #include "gpu.h"
 #include "json.h"
+#include "quantity.h"
 
 /* The HWCPC_SAMPLE_* flags that have names. */
 #define NR_SAMPLE_FLAGS 11
@@ -42,5 +43,9 @@ struct headings {
 void print_headings(struct headings *headings, const struct hwcpc_counter *counter);
 /* The name that it has under them. */
 const char *counter_label(const struct hwcpc_counter *counter);
+const char *unit_label(const struct hwcpc_counter *counter);
+
+/* A dash for "no value". */
+struct shown show_cell(const struct hwcpc_batch *batch, size_t column, size_t row);
 
 #endif

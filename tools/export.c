@@ -12,7 +12,8 @@
 static const struct export_format *const formats[] = { &csv_format, &json_format };
 
 static struct capture_options options;
-static const char *format_name;
+static const char *format_name, *by_name;
+static bool only_events;
 
 char *export_flags(char *out, const struct export_part *part, uint32_t flags, const char *between)
 {
@@ -43,16 +44,6 @@ static const struct export_format *choose_format(void)
 	if (format_name)
 		return find_format(format_name);
 	return implied ? implied : &csv_format;
-}
-
-static char *column_name(const struct hwcpc_column *column)
-{
-	char *name = must(malloc(strlen(column->name) + sizeof(".core2147483647")));
-	char *end = stpcpy(name, column->name);
-
-	if (column->core >= 0)
-		sprintf(end, ".core%d", column->core);
-	return name;
 }
 
 /* Writes all the rows of @span before it returns, so that a live stream is not held back. */
@@ -102,9 +93,12 @@ static int write_all(struct export *export, const struct export_format *format)
 		add_part(export, capture->cpu);
 
 	buffer = must(malloc(WRITE_BYTES + format->begin(export)));
-	while (!status && capture_next(capture, &span))
+	while (!status && capture_next(capture, &span)) {
+		if (format->has_events)
+			event_list_add(&export->events, capture, span);
 		for (size_t i = 0; !status && i < export->nr_parts; i++)
 			status = write_span(export, format, &export->parts[i], span, buffer);
+	}
 	if (format->end)
 		format->end(export);
 
@@ -119,12 +113,21 @@ static int run(char **operands)
 {
 	const struct export_format *format = choose_format();
 	struct export export = { 0 };
+	enum hwcpc_by by = HWCPC_BY_JOB;
 	int status;
 
 	if (!format)
 		return fail_usage("there is no format '%s': choose csv or json", format_name);
+	if (only_events && (by_name || options.counters.count || options.per_core))
+		return fail_usage("--events writes no counters, so it takes no --by, -e or --per-core");
+	if (by_name && parse_by(by_name, &by))
+		return EXIT_USAGE;
 	status = capture_open(&export.capture, operands[0], &options);
-	if (!status)
+	if (!status && only_events)
+		status = export_events(&export.capture, format == &json_format);
+	else if (!status && by_name)
+		status = export_rows(&export.capture, by, format == &json_format);
+	else if (!status)
 		status = write_all(&export, format);
 	capture_close(&export.capture);
 	return status;
@@ -136,6 +139,8 @@ const struct command export_command = {
 	.options = (const struct command_option[]){
 		{ "format", 'f', "FORMAT", "csv or json (default: the output's ending, or csv)",
 		  .value = &format_name },
+		OPTION_BY(&by_name),
+		{ "events", 0, NULL, "write the events alone", .given = &only_events },
 		CAPTURE_OPTIONS(options),
 		{ 0 }
 	},

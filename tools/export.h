@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-#include "capture.h"
+#include "events.h"
+#include "rows.h"
 
 /* The samples of one layout. Each has intervals of its own, and so rows of its own. */
 struct export_part {
@@ -21,6 +22,7 @@ struct export {
 	size_t nr_parts;
 	size_t nr_columns;
 	char **names;				/* of the columns; no two are the same */
+	struct event_list events;		/* so far, if the format has them */
 	void *state;				/* the format's own */
 };
 
@@ -31,6 +33,7 @@ struct export_format {
 	/* Writes a row of a part's batch at @out, and returns its end. */
 	char *(*row)(struct export *export, const struct export_part *part, char *out, size_t row);
 	void (*end)(struct export *export);	/* may be NULL */
+	bool has_events;
 };
 
 extern const struct export_format csv_format, json_format;
@@ -38,5 +41,9 @@ extern const struct export_format csv_format, json_format;
 /* Writes a sample's flags, after "cpu" if it is the CPU's, with @between. Takes FLAGS_BYTES. */
 #define FLAGS_BYTES 256
 char *export_flags(char *out, const struct export_part *part, uint32_t flags, const char *between);
+
+/* Each writes a table other than that of the samples, and finishes the capture. */
+int export_events(struct capture *capture, bool as_json);
+int export_rows(struct capture *capture, enum hwcpc_by by, bool as_json);
 
 #endif

@@ -55,7 +55,6 @@ static char *write_row(struct export *export, const struct export_part *part, ch
 	const struct hwcpc_batch *batch = part->batch;
 	struct state *state = export->state;
 	uint32_t flags = batch->flags[row];
-	const size_t *key = state->key_starts + part->first_column;
 	char *start;
 
 	if (state->json.has_members)
@@ -73,13 +72,7 @@ static char *write_row(struct export *export, const struct export_part *part, ch
 		out = stpcpy(out, "null");
 
 	out = stpcpy(out, ",\"values\":{");
-	for (size_t i = 0; i < batch->nr_columns; i++, key++) {
-		memcpy(out, state->keys + key[0], key[1] - key[0]);
-		start = out + (key[1] - key[0]);
-		out = number_cell(start, batch->columns[i], row, flags);
-		if (out == start)
-			out = stpcpy(out, "null");
-	}
+	out = json_values(out, batch, row, state->keys, state->key_starts + part->first_column);
 	return stpcpy(out, "}}");
 }
 
@@ -88,6 +81,7 @@ static void end(struct export *export)
 	struct state *state = export->state;
 
 	json_end(&state->json, ']');
+	json_event_list(&state->json, &export->events);
 	json_capture_end(&state->json, &export->capture);
 	json_end(&state->json, '}');
 	free(state->keys);
@@ -99,4 +93,5 @@ const struct export_format json_format = {
 	.begin = begin,
 	.row = write_row,
 	.end = end,
+	.has_events = true,
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "json.h"
 #include "number.h"
@@ -58,8 +59,10 @@ void json_bool(struct json *json, const char *key, bool value)
 
 void json_integer(struct json *json, const char *key, uint64_t value)
 {
+	char text[NUMBER_BYTES];
+
 	json_key(json, key);
-	printf("%" PRIu64, value);
+	fwrite(text, 1, number_integer(text, value) - text, stdout);
 }
 
 void json_if_known(struct json *json, const char *key, uint64_t value)
@@ -105,4 +108,21 @@ void json_row(struct json *json, const char *key, const struct hwcpc_batch *batc
 	for (size_t i = 0; i < batch->nr_columns; i++)
 		json_cell(json, batch->columns[i]->name, batch, i);
 	json_end(json, '}');
+}
+
+char *json_values(char *out, const struct hwcpc_batch *batch, size_t row, const char *keys,
+		  const size_t *key_starts)
+{
+	const size_t *key = key_starts;
+	uint32_t flags = batch->flags[row];
+
+	for (size_t i = 0; i < batch->nr_columns; i++, key++) {
+		char *start = out + (key[1] - key[0]);
+
+		memcpy(out, keys + key[0], key[1] - key[0]);
+		out = number_cell(start, batch->columns[i], row, flags);
+		if (out == start)
+			out = stpcpy(out, "null");
+	}
+	return out;
 }

@@ -40,4 +40,11 @@ void json_cell(struct json *json, const char *key, const struct hwcpc_batch *bat
 /* The first row of a batch, as an object of names and values. */
 void json_row(struct json *json, const char *key, const struct hwcpc_batch *batch);
 
+/*
+ * Writes a batch's row at @out, and returns the end. Each value, which takes up to NUMBER_BYTES,
+ * follows the part of @keys from its own start to the next.
+ */
+char *json_values(char *out, const struct hwcpc_batch *batch, size_t row, const char *keys,
+		  const size_t *key_starts);
+
 #endif

@@ -4,13 +4,14 @@
 
 #include "capture.h"
 #include "describe.h"
-#include "number.h"
-#include "quantity.h"
+#include "events.h"
+#include "report_by.h"
 #include "text.h"
 
 #define UNIT_WIDTH 14
 
 static struct capture_options options;
+static const char *by_name;
 static bool as_json;
 
 struct totals {
@@ -23,6 +24,8 @@ struct totals {
 	const struct hwcpc_batch *cores;	/* NULL unless asked for */
 	const struct hwcpc_batch *cpu;		/* NULL unless the CPU's counters are shown */
 	const struct hwcpc_tally *cpu_tally;
+	struct event_counts events;
+	struct breakdown *breakdown;		/* NULL without --by */
 };
 
 /* A counter, with its columns in both batches. */
@@ -50,11 +53,16 @@ static int add_up(struct capture *capture, struct totals *totals)
 	while (capture_next(capture, &span)) {
 		struct hwcpc_span for_cores = span, for_cpu = span;
 
+		event_counts_add(&totals->events, capture, span);
+		if (totals->breakdown && breakdown_add(totals->breakdown, span))
+			return EXIT_FAILURE;
 		if (hwcpc_decoder_add(capture->sums, &span) ||
 		    (capture->cores && hwcpc_decoder_add(capture->cores, &for_cores)) ||
 		    (capture->cpu && hwcpc_decoder_add(capture->cpu, &for_cpu)))
 			return fail_library();
 	}
+	if (totals->breakdown && breakdown_finish(totals->breakdown))
+		return EXIT_FAILURE;
 	if (capture->cpu) {
 		totals->cpu_tally = hwcpc_decoder_total(capture->cpu);
 		totals->cpu = hwcpc_decoder_batch(capture->cpu);
@@ -151,8 +159,12 @@ static void write_json(const struct capture *capture, const struct totals *total
 	const struct hwcpc_batch *sums = totals->sums;
 	struct json json = { .line_depth = 2 };
 
-	json_begin(&json, NULL, '{');
-	json_capture_start(&json, capture);
+	if (totals->breakdown) {
+		json = json_breakdown(totals->breakdown);
+	} else {
+		json_begin(&json, NULL, '{');
+		json_capture_start(&json, capture);
+	}
 	json_capture_end(&json, capture);
 	json_integer(&json, "samples", totals->tally->samples);
 	json_integer(&json, "duration_ns", totals->duration_ns);
@@ -164,6 +176,7 @@ static void write_json(const struct capture *capture, const struct totals *total
 		json_integer(&json, "cycles", sums->cycles[0]);
 	else
 		json_null(&json, "cycles");
+	json_event_counts(&json, &totals->events);
 	if (totals->cpu)
 		json_cpu(&json, totals);
 	json_begin(&json, "totals", '{');
@@ -186,11 +199,7 @@ static void write_json(const struct capture *capture, const struct totals *total
 
 static struct shown show_total(const struct hwcpc_batch *total, size_t index)
 {
-	const struct hwcpc_column *column = total->columns[index];
-
-	if (!has_value(column, 0, total->flags[0]))
-		return (struct shown){ "-" };
-	return column->integers ? show_count(column->integers[0]) : show_real(column->reals[0]);
+	return show_cell(total, index, 0);
 }
 
 static int by_place(const void *left, const void *right)
@@ -225,13 +234,12 @@ static void measure(struct table *table, const struct hwcpc_batch *total)
 static void print_total(struct table *table, const struct hwcpc_batch *total, size_t index)
 {
 	const struct hwcpc_column *column = total->columns[index];
-	const char *unit = column->counter->unit;
 
 	print_headings(&table->headings, column->counter);
 	fputs("    ", stdout);
 	text_print_padded(counter_label(column->counter), table->label_width);
 	printf("  %*s ", table->value_width, show_total(total, index).text);
-	text_print_padded(strcmp(unit, "percent") ? unit : "%", UNIT_WIDTH);
+	text_print_padded(unit_label(column->counter), UNIT_WIDTH);
 	text_print(stdout, column->name);
 	putchar('\n');
 }
@@ -280,16 +288,25 @@ static void write_text(const struct capture *capture, const struct totals *total
 		print_field(stdout, "Caution", "the CPU's totals are too low: %s",
 			    nr_multiplexed(totals) ? "its counters had to take turns; record fewer" :
 						     "counts are missing");
-	print_lines(totals, lines);
+	print_event_counts(&totals->events, totals->timed->begin_ns[0]);
+	if (totals->breakdown)
+		print_breakdown(totals->breakdown, sums);
+	else
+		print_lines(totals, lines);
 }
 
 static int run(char **operands)
 {
 	struct totals totals = { 0 };
 	struct capture capture;
+	enum hwcpc_by by = HWCPC_BY_JOB;
 	int status;
 
+	if (by_name && parse_by(by_name, &by))
+		return EXIT_USAGE;
 	status = capture_open(&capture, operands[0], &options);
+	if (!status && by_name)
+		status = breakdown_open(&totals.breakdown, &capture, by, as_json);
 	if (!status)
 		status = add_up(&capture, &totals);
 	if (!status) {
@@ -302,6 +319,7 @@ static int run(char **operands)
 		free(lines);
 		status = capture_finish(&capture);
 	}
+	breakdown_close(totals.breakdown);
 	capture_close(&capture);
 	return status;
 }
@@ -310,6 +328,7 @@ const struct command report_command = {
 	.name = "report",
 	.summary = "Show the totals of a capture",
 	.options = (const struct command_option[]){
+		OPTION_BY(&by_name),
 		CAPTURE_OPTIONS(options),
 		OPTION_JSON(&as_json),
 		{ 0 }

@@ -16,6 +16,9 @@ HWCPC_API const char *hwcpc_event_detail(const struct hwcpc_event_record *event)
 /* The name of an enum hwcpc_event_kind, as "job_begin"; NULL if it is not known. */
 HWCPC_API const char *hwcpc_event_kind_name(uint32_t kind);
 
+/* How many events the reader has given, so that a span with none need not be searched. */
+HWCPC_API uint64_t hwcpc_reader_events(const struct hwcpc_reader *reader);
+
 /* The most that hwcpc_event_write() writes. It cuts longer texts. */
 #define HWCPC_MAX_EVENT_BYTES 1024
 

@@ -5,6 +5,9 @@
  * An interval is "MILLISECONDS STATE [COUNTER=VALUE[/VALUE]...]...". STATE is on, off, failed, or
  * busy for random counts. A counter's values go to its block's instances in turn.
  *
+ * Among them, an event is "@MICROSECONDS KIND PID TRACK VALUE [NAME]", timed from the end of the
+ * last interval. KIND is as in an export. The track of a loss is a time too.
+ *
  *   -g ID     the GPU's id			-n COUNT  repeat the intervals
  *   -e NAMES  record only these counters	-t TEXT   the driver's strings, and a closing error
  */
@@ -14,7 +17,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include <hwcpc.h>
+#include <hwcpc/events.h>
 
 #include "source/record.h"
 
@@ -35,6 +38,7 @@ static struct hwcpc_gpu_info gpu = {
 };
 static struct hwcpc_view *view;
 static const char *text;
+static uint64_t now_ns;
 
 static void check(int error)
 {
@@ -85,6 +89,7 @@ static void add_interval(struct hwcpc_writer *writer, const char *interval)
 	while (rest)
 		set_counter(values, strsep(&rest, " "));
 	check(hwcpc_writer_add(writer, &dump));
+	now_ns += dump.duration_ns;
 }
 
 /* Fills in what only the module can. */
@@ -116,6 +121,27 @@ static void flush(struct hwcpc_writer *writer, size_t header_bytes)
 	if (text)
 		add_text((struct hwcpc_span){ data + header_bytes, bytes - header_bytes });
 	if (fwrite(data, 1, bytes, stdout) != bytes)
+		err(1, "write");
+}
+
+static void write_event(char *rest)
+{
+	uint64_t record[HWCPC_MAX_EVENT_BYTES / sizeof(uint64_t)];
+	struct hwcpc_event_record event = { .kind = 1 };
+	const char *name;
+
+	event.time_ns = now_ns + strtoll(rest + 1, &rest, 10) * 1000;
+	for (; (name = hwcpc_event_kind_name(event.kind)); event.kind++)
+		if (!strncmp(rest + 1, name, strlen(name)))
+			break;
+	if (!name)
+		errx(1, "an event has no kind");
+	event.pid = strtoul(rest + 1 + strlen(name), &rest, 10);
+	event.track = strtoll(rest, &rest, 10);
+	event.value = strtoull(rest, &rest, 10);
+	if (event.kind == HWCPC_EVENT_LOST)
+		event.track = now_ns + event.track * 1000;
+	if (!fwrite(record, hwcpc_event_write(record, &event, rest + !!*rest, ""), 1, stdout))
 		err(1, "write");
 }
 
@@ -159,9 +185,13 @@ int main(int argc, char **argv)
 
 	flush(writer, sizeof(struct hwcpc_stream_header));
 	for (; repeats; repeats--) {
-		for (int i = optind; i < argc; i++)
-			add_interval(writer, argv[i]);
-		flush(writer, 0);
+		for (int i = optind; i < argc; i++) {
+			if (argv[i][0] == '@')
+				write_event(argv[i]);
+			else
+				add_interval(writer, argv[i]);
+			flush(writer, 0);
+		}
 	}
 	check(hwcpc_writer_finish(writer));
 	flush(writer, 0);

@@ -1,38 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fs.h>
 #include <linux/timekeeping.h>
-#include <linux/tracepoint.h>
-#include <linux/uaccess.h>
 
+#include "kgsl_trace.h"
 #include "kgsl_watch.h"
 #include "port.h"
-#include "tracepoints.h"
 
 #define MAX_CONTEXTS 64
 
 /* Batches from before the session showed no start. They are over once none has counted for this. */
 #define SETTLING_NS (250 * HWCPC_MS)
-
-/* INIT, SUSPEND and SLUMBER. */
-#define KGSL_ASLEEP_STATES	0x91
-#define KGSL_AWARE_STATE	0x20
-
-/* KGSL's own objects, as far as every release agrees. The tags are part of the probes' types. */
-struct kgsl_context;
-struct kgsl_device;
-struct kgsl_drawobj_cmd;
-struct submission_info;
-
-struct kgsl_drawobj {
-	const struct kgsl_device *device;
-	const struct kgsl_context *context;
-	u32 type, timestamp;
-};
-
-struct retire_info {
-	u32 others[5];
-	u32 timestamp;
-};
 
 /* A context's batches end in order, so only its last one matters. The pointers are only compared. */
 struct queue {
@@ -41,13 +18,11 @@ struct queue {
 	bool has_retired, busy;
 };
 
-enum probe { SUBMITTED, RETIRED, POWER, NR_NEEDED, FAULT = NR_NEEDED, DESTROYED, NR_PROBES };
-
 struct kgsl_watch {
 	struct hwcpc_watch watch;
 	void (*on_work)(void *data);
 	void *data;
-	struct tracepoint *tracepoints[NR_PROBES];	/* those that are hooked */
+	struct hwcpc_probes probes;
 	u64 settled_ns;
 	bool calm;		/* no work was seen between the last two reads */
 
@@ -95,9 +70,7 @@ static struct queue *queue_for(struct kgsl_watch *watch, const void *context)
 	return spare;
 }
 
-/* Before 5.4 the later arguments are others, and are not looked at. */
-HWCPC_PROBE(on_submitted, struct kgsl_drawobj *batch, struct submission_info *info, u64 ticks,
-	    unsigned long seconds, unsigned long us, int in_flight)
+KGSL_SUBMITTED_PROBE(on_submitted)
 {
 	struct kgsl_watch *watch = data;
 	struct queue *queue = NULL;
@@ -105,7 +78,7 @@ HWCPC_PROBE(on_submitted, struct kgsl_drawobj *batch, struct submission_info *in
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&watch->lock, flags);
-	if (!copy_from_kernel_nofault(&copy, batch, sizeof(copy)))
+	if (kgsl_read(&copy, batch))
 		queue = queue_for(watch, copy.context);
 	if (queue) {
 		queue->batch = batch;
@@ -119,9 +92,7 @@ HWCPC_PROBE(on_submitted, struct kgsl_drawobj *batch, struct submission_info *in
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
 
-/* Before 5.4 it names the batch instead of its context, and has no @info. */
-HWCPC_PROBE(on_retired, struct kgsl_context *context, struct retire_info *info,
-	    unsigned int batch_flags, int in_flight, unsigned long recovery)
+KGSL_RETIRED_PROBE(on_retired)
 {
 	struct kgsl_watch *watch = data;
 	unsigned long flags;
@@ -130,9 +101,8 @@ HWCPC_PROBE(on_retired, struct kgsl_context *context, struct retire_info *info,
 	raw_spin_lock_irqsave(&watch->lock, flags);
 	for (queue = watch->queues; queue < watch->queues + watch->nr_queues; queue++) {
 		if (queue->context == context) {
-			queue->has_retired = !copy_from_kernel_nofault(&queue->retired,
-								       &info->timestamp, sizeof(u32));
-			if (queue->has_retired && (s32)(queue->retired - queue->submitted) >= 0)
+			queue->has_retired = kgsl_read(&queue->retired, &info->timestamp);
+			if (queue->has_retired && kgsl_reached(queue->retired, queue->submitted))
 				set_busy(watch, queue, false);
 		} else if (queue->batch == context) {
 			set_busy(watch, queue, false);
@@ -155,8 +125,7 @@ HWCPC_PROBE(on_power, struct kgsl_device *device, unsigned int state)
 		watch->power.sleeps++;
 		watch->power.unread_sleeps += watch->quiet_until_ns != HWCPC_NEVER;
 	}
-	/* Recovery from a fault drops batches untraced, and traces those that it runs again. */
-	if (watch->asleep || state == KGSL_AWARE_STATE) {
+	if (kgsl_drops_batches(state)) {
 		watch->nr_queues = 0;
 		watch->nr_busy = 0;
 		watch->blind = false;
@@ -191,17 +160,6 @@ HWCPC_PROBE(on_destroyed, struct kgsl_device *device, struct kgsl_context *conte
 	}
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
-
-static const struct {
-	const char *name;
-	void *function, *model;
-} probes[NR_PROBES] = {
-	[SUBMITTED] = { "adreno_cmdbatch_submitted", on_submitted, on_submitted_model },
-	[RETIRED] = { "adreno_cmdbatch_retired", on_retired, on_retired_model },
-	[POWER] = { "kgsl_pwr_set_state", on_power, on_power_model },
-	[FAULT] = { "adreno_cmdbatch_fault", on_fault, on_fault_model },
-	[DESTROYED] = { "kgsl_context_destroy", on_destroyed, on_destroyed_model },
-};
 
 static void begin_read(struct hwcpc_watch *base, struct hwcpc_power *power)
 {
@@ -250,20 +208,20 @@ static u64 quiet_until(struct hwcpc_watch *base)
 
 static void unhook(struct kgsl_watch *watch)
 {
-	int i;
-
-	for (i = 0; i < NR_PROBES; i++)
-		if (watch->tracepoints[i])
-			hwcpc_tracepoint_unhook(watch->tracepoints[i], probes[i].function, watch);
-	tracepoint_synchronize_unregister();
+	hwcpc_probes_unhook(&watch->probes);
 	kfree(watch);
+}
+
+static int hook(struct kgsl_watch *watch, struct hwcpc_source *source,
+		const struct hwcpc_probe *probe)
+{
+	return hwcpc_probes_hook(&watch->probes, source->device->file->f_op->owner, probe, watch,
+				 source->reason);
 }
 
 void hwcpc_kgsl_watch_attach(struct hwcpc_source *source, void (*on_work)(void *data), void *data)
 {
-	struct module *owner = source->device->file->f_op->owner;
 	struct kgsl_watch *watch;
-	int i;
 
 	if (source->driver != &hwcpc_kgsl_driver)
 		return;
@@ -278,15 +236,14 @@ void hwcpc_kgsl_watch_attach(struct hwcpc_source *source, void (*on_work)(void *
 	watch->settled_ns = ktime_get_ns() + SETTLING_NS;
 	raw_spin_lock_init(&watch->lock);
 
+	hook(watch, source, HWCPC_PROBE_AT(KGSL_DESTROYED, on_destroyed));
+	hook(watch, source, HWCPC_PROBE_AT("adreno_cmdbatch_fault", on_fault));
 	/* Ends are hooked before starts, or a batch could seem never to end. */
-	for (i = NR_PROBES - 1; i >= 0; i--) {
-		watch->tracepoints[i] = hwcpc_tracepoint_hook(owner, probes[i].name,
-							      probes[i].function, probes[i].model,
-							      watch, source->reason);
-		if (!watch->tracepoints[i] && i < NR_NEEDED) {
-			unhook(watch);
-			return;
-		}
+	if (hook(watch, source, HWCPC_PROBE_AT(KGSL_POWER, on_power)) ||
+	    hook(watch, source, HWCPC_PROBE_AT(KGSL_RETIRED, on_retired)) ||
+	    hook(watch, source, HWCPC_PROBE_AT(KGSL_SUBMITTED, on_submitted))) {
+		unhook(watch);
+		return;
 	}
 	source->reason[0] = '\0';
 	source->keeps_awake = false;

@@ -40,6 +40,7 @@ struct hwcpc_sampler {
 
 	/* Set before the thread starts. */
 	struct hwcpc_events *events;	/* NULL if it takes none */
+	struct hwcpc_driver_events *driver_events;
 	bool privileged;		/* its owner may see into the kernel */
 	struct hwcpc_listener listener;
 

@@ -7,6 +7,7 @@
 #include <linux/sched/task.h>
 
 #include "compat.h"
+#include "driver_events.h"
 #include "kbase_direct.h"
 #include "kgsl_watch.h"
 #include "thread.h"
@@ -88,13 +89,17 @@ static int attach_events(struct hwcpc_sampler *sampler)
 	if (!sampler->events)
 		return 0;
 	hwcpc_marks_join(sampler);
-	return 0;
+	if (!sampler->privileged)
+		return 0;
+	return hwcpc_driver_events_attach(&sampler->driver_events, sampler->events, sampler->source,
+					  &sampler->config, sampler->recorder.journal.hooks);
 }
 
 static void detach_events(struct hwcpc_sampler *sampler)
 {
 	if (!sampler->events)
 		return;
+	hwcpc_driver_events_detach(sampler->driver_events);
 	hwcpc_marks_leave(sampler);
 	hwcpc_events_settle(sampler->events);
 }

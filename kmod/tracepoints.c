@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
+#include <linux/notifier.h>
 #include <linux/tracepoint.h>
 
-#include "source/base.h"
 #include "symbols.h"
 #include "tracepoints.h"
 
@@ -21,46 +21,114 @@ static void consider(struct tracepoint *tracepoint, void *data)
 		search->found = tracepoint;
 }
 
-struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name, void *probe,
-					 const void *model, void *data, char *message)
+static struct tracepoint *find(struct module *owner, const char *name)
 {
 	struct search search = { name };
-	const char *fault = NULL;
-	unsigned int i;
 
 	if (!owner)
 		for_each_kernel_tracepoint(consider, &search);
-	for (i = 0; owner && i < owner->num_tracepoints; i++)
+	for (unsigned int i = 0; owner && i < owner->num_tracepoints; i++)
 		consider(tracepoint_ptr_deref(&owner->tracepoints_ptrs[i]), &search);
-
-	if (!search.found)
-		fault = "is missing";
-	else if (!hwcpc_symbols_same_type(search.found->iterator, model))
-		fault = "cannot be hooked under this kernel's CFI";
-	else if (tracepoint_probe_register(search.found, probe, data))
-		fault = "cannot be hooked";
-	if (!fault)
-		return search.found;
-	snprintf(message, HWCPC_MESSAGE_BYTES, "the driver's tracepoint %s %s", name, fault);
-	return NULL;
+	return search.found;
 }
 
-void hwcpc_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *data)
+static int refuse(char *message, int error, const struct hwcpc_probe *probe, const char *fault)
 {
-	tracepoint_probe_unregister(tracepoint, probe, data);
+	if (!message)
+		return -error;
+	return hwcpc_refuse(message, error, "the driver's tracepoint %s %s", probe->tracepoint, fault);
+}
+
+int hwcpc_probes_hook(struct hwcpc_probes *probes, struct module *owner,
+		      const struct hwcpc_probe *probe, void *data, char *message)
+{
+	struct tracepoint *tracepoint = find(owner, probe->tracepoint);
+
+	if (!tracepoint)
+		return refuse(message, ENOENT, probe, "is missing");
+	if (!hwcpc_symbols_same_type(tracepoint->iterator, probe->model))
+		return refuse(message, EPERM, probe, "cannot be hooked under this kernel's CFI");
+	if (probes->count == HWCPC_MAX_PROBES ||
+	    tracepoint_probe_register(tracepoint, probe->function, data))
+		return refuse(message, ENOMEM, probe, "cannot be hooked");
+	probes->hooked[probes->count++] = (typeof(*probes->hooked)){
+		tracepoint, probe->function, data
+	};
+	return 0;
+}
+
+void hwcpc_probes_unhook(struct hwcpc_probes *probes)
+{
+	if (!probes->count)
+		return;
+	for (unsigned int i = 0; i < probes->count; i++)
+		tracepoint_probe_unregister(probes->hooked[i].tracepoint, probes->hooked[i].function,
+					    probes->hooked[i].data);
+	tracepoint_synchronize_unregister();
+	while (probes->count)
+		module_put(probes->hooked[--probes->count].held);
 }
 
 #else
 
-struct tracepoint *hwcpc_tracepoint_hook(struct module *owner, const char *name, void *probe,
-					 const void *model, void *data, char *message)
+int hwcpc_probes_hook(struct hwcpc_probes *probes, struct module *owner,
+		      const struct hwcpc_probe *probe, void *data, char *message)
 {
-	snprintf(message, HWCPC_MESSAGE_BYTES, "the kernel has no tracepoints");
-	return NULL;
+	return message ? hwcpc_refuse(message, ENOENT, "the kernel has no tracepoints") : -ENOENT;
 }
 
-void hwcpc_tracepoint_unhook(struct tracepoint *tracepoint, void *probe, void *data)
+void hwcpc_probes_unhook(struct hwcpc_probes *probes)
 {
+}
+
+#endif
+
+/* Android's kernels do not export the notifier. */
+#if defined(CONFIG_TRACEPOINTS) && !defined(HWCPC_ANDROID)
+
+struct module_search {
+	struct notifier_block notifier;
+	const char *name;
+	struct module *held;
+};
+
+static int consider_module(struct notifier_block *notifier, unsigned long state, void *data)
+{
+	struct module_search *search = container_of(notifier, struct module_search, notifier);
+	struct module *module = ((struct tp_module *)data)->mod;
+
+	/* A module whose init fails is freed whoever holds it. */
+	if (state == MODULE_STATE_COMING && !search->held && module->state == MODULE_STATE_LIVE &&
+	    find(module, search->name) && try_module_get(module))
+		search->held = module;
+	return NOTIFY_OK;
+}
+
+int hwcpc_probes_hook_in_modules(struct hwcpc_probes *probes, const struct hwcpc_probe *probe,
+				 void *data)
+{
+	struct module_search search = { { consider_module }, probe->tracepoint };
+	int err;
+
+	/* A new notifier is told of each module that is already loaded. */
+	if (!register_tracepoint_module_notifier(&search.notifier))
+		unregister_tracepoint_module_notifier(&search.notifier);
+	if (!search.held)
+		return -ENOENT;
+	err = hwcpc_probes_hook(probes, search.held, probe, data, NULL);
+	if (err)
+		module_put(search.held);
+	else
+		probes->hooked[probes->count - 1].held = search.held;
+	return err;
+}
+
+#else
+
+int hwcpc_probes_hook_in_modules(struct hwcpc_probes *probes, const struct hwcpc_probe *probe,
+				 void *data)
+{
+	return -ENOENT;
 }
 
 #endif

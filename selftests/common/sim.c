@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -87,6 +89,17 @@ void sim_write(const char *path, const char *text)
 	int err = sim_try_write(path, text);
 
 	SIM_CHECK(!err, "cannot write '%s' to %s: %s", text, path, strerror(-err));
+}
+
+void sim_use_capabilities(uint64_t mask)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[2];
+
+	SIM_CHECK(!syscall(SYS_capget, &header, sets), "cannot get the capabilities");
+	sets[0].effective = sets[0].permitted & mask;
+	sets[1].effective = sets[1].permitted & (mask >> 32);
+	SIM_CHECK(!syscall(SYS_capset, &header, sets), "cannot set the capabilities");
 }
 
 bool sim_driver_exists(const struct sim_driver *driver)

@@ -55,6 +55,9 @@ uint64_t sim_now_ns(void);
 int sim_try_write(const char *path, const char *text);
 void sim_write(const char *path, const char *text);
 
+/* Keeps only these of the capabilities that the process may have in effect. */
+void sim_use_capabilities(uint64_t mask);
+
 bool sim_driver_exists(const struct sim_driver *driver);
 bool sim_exists(const struct sim_gpu *gpu);
 

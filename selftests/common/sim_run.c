@@ -111,6 +111,9 @@ static int open_session(struct hwcpc_session **session, const struct sim_gpu *gp
 		.period_ns = options.period_ns,
 		.ring_bytes = options.ring_bytes,
 		.latency_ns = LATENCY_US * 1000,
+		.flags = options.flags,
+		.hooks = options.hooks,
+		.nr_hooks = options.nr_hooks,
 	};
 	struct hwcpc_selection *selection = NULL;
 	struct hwcpc_gpu_info info;

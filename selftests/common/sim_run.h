@@ -18,6 +18,9 @@ struct sim_run_options {
 	size_t read_bytes;
 	/* Only with the library: a list for hwcpc_selection_add(). */
 	const char *names;
+	uint32_t flags;
+	const struct hwcpc_hook *hooks;
+	size_t nr_hooks;
 	/* Only with read(). */
 	const struct hwcpc_counter_id *counters;
 	uint32_t nr_counters;

@@ -425,24 +425,13 @@ TEST_F(one_way, a_file_that_has_attached_by_itself_is_refused)
 	work_and_finish(run);
 }
 
-static void use_capabilities(uint64_t mask)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[2];
-
-	SIM_CHECK(!syscall(SYS_capget, &header, sets), "cannot get the capabilities");
-	sets[0].effective = sets[0].permitted & mask;
-	sets[1].effective = sets[1].permitted & (mask >> 32);
-	SIM_CHECK(!syscall(SYS_capset, &header, sets), "cannot set the capabilities");
-}
-
 TEST_F(one_way, needs_cap_perfmon_and_no_other)
 {
 	prepare();
-	use_capabilities(~(1ull << CAP_PERFMON | 1ull << CAP_SYS_ADMIN));
+	sim_use_capabilities(~(1ull << CAP_PERFMON | 1ull << CAP_SYS_ADMIN));
 	check_cause(call(&lender.arg), EPERM, "CAP_PERFMON");
 	EXPECT_EQ(0, sim_stat(mali, "kinstr_readers"));
-	use_capabilities(1ull << CAP_PERFMON);
+	sim_use_capabilities(1ull << CAP_PERFMON);
 	work_and_finish(start());
 }
 

@@ -13,6 +13,7 @@
 /* The releases of kbase that changed something that a sampler can see. */
 enum {
 	SINCE_VIRTUALIZER = 16,
+	SINCE_GPU_IN_EVENTS = 17,
 	SINCE_CYCLES = 26,
 	SINCE_POWER_OF_TWO_BUFFERS = 28,
 	SINCE_NO_GROUPS = 28,

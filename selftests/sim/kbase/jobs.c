@@ -130,13 +130,17 @@ static int run_job(struct sim_gpu *gpu, int argc, char **argv)
 static int trace_slot(struct sim_gpu *gpu, int argc, char **argv)
 {
 	static const char *const events[] = { "start", "stop", "soft-stop" };
-	int event = argc == 2 ? match_string(events, ARRAY_SIZE(events), argv[0]) : -EINVAL;
+	int event = argc ? match_string(events, ARRAY_SIZE(events), argv[0]) : -EINVAL;
 	struct sim_job job;
 	u8 slot;
 
-	if (event < 0 || kstrtou8(argv[1], 0, &slot))
+	if (event < 0 || (argc != 2 && argc != 4) || kstrtou8(argv[1], 0, &slot))
 		return -EINVAL;
 	job = new_job(gpu, current, slot);
+	if (argc == 4 && (kstrtoint(argv[2], 0, &job.tgid) || kstrtou8(argv[3], 0, &job.atom)))
+		return -EINVAL;
+	if (argc == 4)
+		job.pid = job.tgid;
 	sim_trace_job(gpu, &job, SLOT_START + event);
 	return 0;
 }

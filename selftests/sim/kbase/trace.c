@@ -40,6 +40,23 @@ static void trace_group(const struct sim_job *job, enum sim_slot_event event)
 	trace_mali_CSG_SLOT_CLEANED(NULL, &group, NULL, job->slot);
 }
 
+/* An old release passes no GPU. A probe gets what it would there, but tracefs misnames the fields. */
+static void trace_slot(const struct sim_gpu *gpu, u32 event, const struct sim_job *job)
+{
+	if (gpu_since(gpu, SINCE_GPU_IN_EVENTS))
+		trace_mali_job_slots_event(gpu->pdev->id, event, job->tgid, job->pid, job->atom);
+	else
+		trace_mali_job_slots_event(event, job->tgid, job->pid, job->atom, U8_MAX);
+}
+
+static void trace_cores(const struct sim_gpu *gpu, u32 type, u64 powered)
+{
+	if (gpu_since(gpu, SINCE_GPU_IN_EVENTS))
+		trace_mali_pm_status(gpu->pdev->id, type, powered);
+	else
+		trace_mali_pm_status(type, powered, U64_MAX);
+}
+
 void sim_trace_job(const struct sim_gpu *gpu, const struct sim_job *job, enum sim_slot_event event)
 {
 	u32 id = event << 24 | job->slot << 16;
@@ -48,10 +65,8 @@ void sim_trace_job(const struct sim_gpu *gpu, const struct sim_job *job, enum si
 	local_irq_save(flags);
 	if (gpu->shape.csf)
 		trace_group(job, event);
-	else if (event == SLOT_START)
-		trace_mali_job_slots_event(gpu->pdev->id, id, job->tgid, job->pid, job->atom);
 	else
-		trace_mali_job_slots_event(gpu->pdev->id, id, 0, 0, 0);
+		trace_slot(gpu, id, event == SLOT_START ? job : &(struct sim_job){});
 	local_irq_restore(flags);
 }
 
@@ -66,9 +81,9 @@ void sim_trace_power(const struct sim_gpu *gpu)
 	bool on = !gpu->hw.off;
 
 	if (!gpu->shape.csf || !gpu_since(gpu, SINCE_NO_CSF_POWER_EVENTS)) {
-		trace_mali_pm_status(gpu->pdev->id, CORE_L2, on);
-		trace_mali_pm_status(gpu->pdev->id, CORE_SHADER, on ? gpu->hw.cores_on : 0);
-		trace_mali_pm_status(gpu->pdev->id, CORE_TILER, on);
+		trace_cores(gpu, CORE_L2, on);
+		trace_cores(gpu, CORE_SHADER, on ? gpu->hw.cores_on : 0);
+		trace_cores(gpu, CORE_TILER, on);
 	}
 	sim_trace_frequency(gpu, on ? gpu->shape.mhz : 0);
 }

@@ -189,6 +189,7 @@ static const struct command {
 	{ "submit", 1, NULL, kgsl_submit },
 	{ "retire", 1, NULL, kgsl_retire },
 	{ "skip", 1, NULL, kgsl_skip },
+	{ "overtake", 1, NULL, kgsl_overtake },
 	{ "fault", 1, NULL, kgsl_fault },
 	{ "destroy", 1, NULL, kgsl_destroy_context },
 };

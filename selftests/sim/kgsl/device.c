@@ -218,7 +218,7 @@ static int add_gpu(struct kgsl_device *gpu)
 {
 	kgsl_counters_init(gpu);
 	kgsl_trace_choose(gpu->is.traced, gpu->is.legacy);
-	gpu->dispatcher = kthread_run(kgsl_dispatcher, gpu, "kgsl_dispatcher");
+	gpu->dispatcher = kthread_run(kgsl_dispatcher, gpu, "game");
 	if (IS_ERR(gpu->dispatcher))
 		return PTR_ERR(gpu->dispatcher);
 	sched_set_fifo(gpu->dispatcher);

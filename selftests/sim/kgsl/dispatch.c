@@ -57,6 +57,7 @@ static struct kgsl_drawobj *new_batch(struct kgsl_device *gpu, u32 context)
 		kgsl_trace_context(gpu, &queue->context, true);
 	}
 	*batch = (struct kgsl_drawobj){ gpu, &queue->context, 1, queue->submitted };
+	kgsl_trace_queued(batch);
 	return batch;
 }
 
@@ -96,6 +97,23 @@ int kgsl_skip(struct kgsl_device *gpu, u32 context)
 	if (queue->retired != queue->submitted)
 		return -EBUSY;
 	kgsl_trace_retired(new_batch(gpu, context), -1, 0, 0);
+	queue->retired++;
+	return 0;
+}
+
+/* When the GPU schedules for itself, a short batch's end can be traced before its start. */
+int kgsl_overtake(struct kgsl_device *gpu, u32 context)
+{
+	struct sim_queue *queue = &gpu->queues[context];
+	u64 ticks = kgsl_ticks(gpu->work.now_ns);
+	int err = queue->retired == queue->submitted ? kgsl_wake(gpu) : -EBUSY;
+	struct kgsl_drawobj *batch;
+
+	if (err)
+		return err;
+	batch = new_batch(gpu, context);
+	kgsl_trace_retired(batch, -1, ticks, ticks);
+	kgsl_trace_submitted(batch, -1, ticks);
 	queue->retired++;
 	return 0;
 }

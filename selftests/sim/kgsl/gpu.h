@@ -152,6 +152,7 @@ void kgsl_suspend(struct kgsl_device *gpu, bool suspended);
 int kgsl_submit(struct kgsl_device *gpu, u32 context);
 int kgsl_retire(struct kgsl_device *gpu, u32 context);
 int kgsl_skip(struct kgsl_device *gpu, u32 context);
+int kgsl_overtake(struct kgsl_device *gpu, u32 context);
 int kgsl_fault(struct kgsl_device *gpu, u32 context);
 int kgsl_destroy_context(struct kgsl_device *gpu, u32 context);
 

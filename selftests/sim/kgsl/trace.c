@@ -70,6 +70,11 @@ void kgsl_trace_choose(bool traced, bool legacy)
 #endif
 }
 
+void kgsl_trace_queued(struct kgsl_drawobj *batch)
+{
+	trace_adreno_cmdbatch_queued(batch, 1);
+}
+
 void kgsl_trace_submitted(struct kgsl_drawobj *batch, int in_flight, u64 ticks)
 {
 	struct submission_info info = { .inflight = in_flight };
@@ -77,7 +82,6 @@ void kgsl_trace_submitted(struct kgsl_drawobj *batch, int in_flight, u64 ticks)
 	u32 ns;
 	u64 seconds = div_u64_rem(local_clock(), NSEC_PER_SEC, &ns);
 
-	trace_adreno_cmdbatch_queued(batch, 1);
 	trace_adreno_cmdbatch_ready(context->id, context->priority, batch->timestamp, 0);
 	trace_adreno_cmdbatch_submitted(batch, &info, ticks, seconds, ns / 1000, in_flight);
 	trace_legacy_submitted(batch, in_flight, ticks, seconds, ns / 1000, NULL, 0);

@@ -38,6 +38,7 @@ struct retire_info {
 /* Batches' tracepoints have today's prototypes, those from before 5.4, or are missing. */
 void kgsl_trace_choose(bool traced, bool legacy);
 
+void kgsl_trace_queued(struct kgsl_drawobj *batch);
 void kgsl_trace_submitted(struct kgsl_drawobj *batch, int in_flight, u64 ticks);
 void kgsl_trace_retired(struct kgsl_drawobj *batch, int in_flight, u64 start_ticks, u64 end_ticks);
 void kgsl_trace_fault(struct kgsl_drawobj_cmd *batch);

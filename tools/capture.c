@@ -160,6 +160,7 @@ static void json_stats(struct json *json, const struct hwcpc_stats *stats, bool 
 	json_integer(json, "ring_full", stats->ring_full);
 	json_integer(json, "bytes", stats->bytes);
 	if (measured) {
+		json_integer(json, "cuts_skipped", stats->cuts_skipped);
 		json_integer(json, "cpu_ns", stats->cpu_ns);
 		json_integer(json, "jitter_sum_ns", stats->jitter_sum_ns);
 		json_integer(json, "jitter_max_ns", stats->jitter_max_ns);

@@ -432,6 +432,8 @@ static void print_groups(struct breakdown *breakdown, uint64_t first_ns)
 
 void print_breakdown(struct breakdown *breakdown, const struct hwcpc_batch *total)
 {
+	const struct hwcpc_summary_record *summary =
+		hwcpc_reader_summary(breakdown->rows.capture->reader);
 	uint64_t whole_ns = total->end_ns[0] - total->begin_ns[0];
 	enum hwcpc_by by = breakdown->rows.by;
 
@@ -441,6 +443,9 @@ void print_breakdown(struct breakdown *breakdown, const struct hwcpc_batch *tota
 				       whole_ns).text, by == HWCPC_BY_JOB ? "job" : "process",
 			    show_share(breakdown->shared_ns, whole_ns).text,
 			    show_share(breakdown->none_ns, whole_ns).text);
+	if (summary && summary->stats.cuts_skipped)
+		print_field(stdout, "Caution", "%s of the boundaries came too fast to end a sample",
+			    show_count(summary->stats.cuts_skipped).text);
 	if (breakdown->carried)
 		print_field(stdout, "Caution",
 			    "a row that follows idle time also has that time's clock counts");

@@ -58,7 +58,8 @@ define kbuild
 endef
 
 module_sources := Kbuild kmod lib/source include
-sim_sources := selftests/sim
+sim_sources := selftests/sim include/linux
+example_sources := tools/examples/driver include/linux
 
 # Changes when the kernel to build for does.
 kernel_id = $(realpath $(KDIR)) $(ARCH) $(CROSS_COMPILE) $(LLVM) \
@@ -73,6 +74,9 @@ $(MODULES)/hwcpc.ko: $(MODULES)/kernel $(shell find $(module_sources))
 # Any one of these builds them all.
 $(MODULES)/sim_%.ko: $(MODULES)/kernel $(shell find $(sim_sources))
 	$(call kbuild,$(sim_sources),selftests/sim)
+
+$(MODULES)/annotated.ko: $(MODULES)/kernel $(shell find $(example_sources))
+	$(call kbuild,$(example_sources),tools/examples/driver)
 
 ifneq ($(wildcard $(KDIR)/Makefile),)
 module: $(MODULES)/hwcpc.ko

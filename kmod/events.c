@@ -28,6 +28,7 @@ struct hwcpc_events {
 
 	atomic_t head, lost, cuts_skipped;
 	u32 tail;
+	u32 uncut_before;		/* the marks before this position wait no longer */
 	u64 drained_ns;			/* no earlier event can be lost any more */
 	struct slot slots[NR_SLOTS];
 };
@@ -59,11 +60,18 @@ void hwcpc_events_cut(struct hwcpc_events *events)
 
 int hwcpc_events_serve_cut(struct hwcpc_events *events)
 {
-	int result = hwcpc_recorder_cut(&events->sampler->recorder);
+	struct hwcpc_recorder *recorder = &events->sampler->recorder;
 
-	if (result > 0)
-		WRITE_ONCE(events->no_cuts_in, jiffies);
-	return min(result, 0);
+	if (hwcpc_recorder_may_cut(recorder))
+		return hwcpc_recorder_cut(recorder);
+	WRITE_ONCE(events->no_cuts_in, jiffies);
+	hwcpc_events_miss_cut(events);
+	return 0;
+}
+
+void hwcpc_events_miss_cut(struct hwcpc_events *events)
+{
+	WRITE_ONCE(events->uncut_before, atomic_read(&events->head));
 }
 
 /* With a long period the queue has to be emptied between samples, but not at a flood's pace. */
@@ -160,6 +168,9 @@ static void drain(struct hwcpc_journal *journal, u64 until_ns)
 			break;
 		if (event->kind == HWCPC_EVENT_JOB_BEGIN && event->pid && !event->name[0])
 			name_owner(event);
+		if (event->kind >= HWCPC_EVENT_MARK &&
+		    READ_ONCE(events->uncut_before) - tail - 1 < NR_SLOTS)
+			event->value = HWCPC_MARK_UNCUT;
 		hwcpc_recorder_event(&sampler->recorder, event);
 	}
 	/* R */

@@ -22,6 +22,9 @@ void hwcpc_events_post(struct hwcpc_events *events, enum hwcpc_event_kind kind, 
 /* Has the present sample ended soon. */
 void hwcpc_events_cut(struct hwcpc_events *events);
 
+/* The marks that are in the queue go on without their sample. */
+void hwcpc_events_miss_cut(struct hwcpc_events *events);
+
 /* The sampler's answer to HWCPC_REQUEST_CUT. An error means that the source has failed for good. */
 int hwcpc_events_serve_cut(struct hwcpc_events *events);
 

@@ -66,7 +66,7 @@ void hwcpc_marks_leave(struct hwcpc_sampler *sampler)
 	synchronize_rcu();
 }
 
-static __always_inline void post(unsigned int kind, const char *name, bool from_driver)
+static __always_inline void post(unsigned int kind, const char *name, bool from_driver, bool waits)
 {
 	struct hwcpc_sampler *sampler;
 	bool has_task = in_task();
@@ -75,17 +75,18 @@ static __always_inline void post(unsigned int kind, const char *name, bool from_
 	rcu_read_lock();
 	for_each_listener(sampler)
 		if (sampler->privileged || !from_driver)
-			hwcpc_events_post(sampler->events, kind, has_task ? current->tgid : 0, track, 0,
+			hwcpc_events_post(sampler->events, kind, has_task ? current->tgid : 0, track,
+					  waits && READ_ONCE(sampler->listener.cuts) ? 0 : HWCPC_MARK_UNCUT,
 					  name);
 	rcu_read_unlock();
 }
 
 void hwcpc_marks_post(unsigned int kind, const char *name)
 {
-	post(kind, name, true);
+	post(kind, name, true, false);
 }
 
-enum errand { ASK, LOOK, GIVE_UP };
+enum errand { ASK, LOOK, GO_ON, GIVE_UP };
 
 /* Does @errand for each listener that owes mark @number a dump. Returns whether all are done. */
 static bool visit(u32 number, bool from_driver, enum errand errand, bool *passed_over)
@@ -104,10 +105,12 @@ static bool visit(u32 number, bool from_driver, enum errand errand, bool *passed
 			hwcpc_thread_ask(sampler, HWCPC_REQUEST_CUT);
 		if (errand == GIVE_UP)
 			WRITE_ONCE(listener->stuck, true);
-		if (READ_ONCE(listener->stuck))
+		if (errand == GO_ON || READ_ONCE(listener->stuck)) {
+			hwcpc_events_miss_cut(sampler->events);
 			*passed_over = true;
-		else
+		} else {
 			done = false;
+		}
 	}
 	rcu_read_unlock();
 	return done;
@@ -120,17 +123,16 @@ static int post_and_wait(unsigned int kind, const char *name, unsigned int timeo
 	u32 number;
 	long left;
 
-	post(kind, name, from_driver);
+	post(kind, name, from_driver, true);
 	number = atomic_inc_return(&last_number);
 	visit(number, from_driver, ASK, &passed_over);
 	left = wait_event_killable_timeout(cuts_served, visit(number, from_driver, LOOK, &passed_over),
 					   msecs_to_jiffies(timeout_ms));
-	if (left < 0)
-		return -EINTR;
 	/* A dump can last for ever, and must not slow every mark that follows. */
-	if (!left && timeout_ms >= HWCPC_MARK_WAIT_MS)
-		visit(number, from_driver, GIVE_UP, &passed_over);
-	return left && !passed_over ? 0 : -ETIMEDOUT;
+	if (left <= 0)
+		visit(number, from_driver, !left && timeout_ms >= HWCPC_MARK_WAIT_MS ? GIVE_UP : GO_ON,
+		      &passed_over);
+	return left < 0 ? -EINTR : passed_over ? -ETIMEDOUT : 0;
 }
 
 int hwcpc_marks_post_and_wait(unsigned int kind, const char *name, unsigned int timeout_ms)

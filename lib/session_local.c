@@ -330,9 +330,13 @@ static void on_mark(void *data, struct hwcpc_event *event)
 
 	take_turn(local);
 	if (local->source) {
+		bool cuts = local->recorder.journal.flags & HWCPC_CONFIG_CUT_AT_MARKS &&
+			    hwcpc_recorder_may_cut(&local->recorder);
+
 		event->time_ns = hwcpc_port_now_ns();
+		event->value = cuts ? 0 : HWCPC_MARK_UNCUT;
 		hwcpc_recorder_event(&local->recorder, event);
-		if (local->recorder.journal.flags & HWCPC_CONFIG_CUT_AT_MARKS)
+		if (cuts)
 			result = hwcpc_recorder_cut(&local->recorder);
 		wake_if_due(local);
 	}

@@ -445,14 +445,16 @@ int hwcpc_recorder_sample(struct hwcpc_recorder *recorder)
 	return err;
 }
 
+bool hwcpc_recorder_may_cut(struct hwcpc_recorder *recorder)
+{
+	return hwcpc_journal_may_cut(&recorder->journal, hwcpc_port_now_ns(), usual_bytes(recorder));
+}
+
 int hwcpc_recorder_cut(struct hwcpc_recorder *recorder)
 {
 	struct hwcpc_dump dump;
-	int err;
+	int err = take_fresh_dump(recorder, &dump);
 
-	if (!hwcpc_journal_may_cut(&recorder->journal, hwcpc_port_now_ns(), usual_bytes(recorder)))
-		return 1;
-	err = take_fresh_dump(recorder, &dump);
 	if (err)
 		return err;
 	store(recorder, &dump);

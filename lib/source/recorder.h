@@ -55,8 +55,11 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode);
 int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns);
 /* Ends the interval now. Returns 1 if the ring has no room, and the counts are kept. */
 int hwcpc_recorder_sample(struct hwcpc_recorder *recorder);
-/* The same for an event, with no hurry to wake the reader. Returns 1 if cuts are too many. */
+/* Ends it for an event, with no hurry to wake the reader. */
 int hwcpc_recorder_cut(struct hwcpc_recorder *recorder);
+
+/* Ask before each cut: they are limited in rate and in room. */
+bool hwcpc_recorder_may_cut(struct hwcpc_recorder *recorder);
 
 /* Writes an event. None may be later than the next dump. */
 void hwcpc_recorder_event(struct hwcpc_recorder *recorder, const struct hwcpc_event *event);

@@ -12,10 +12,12 @@ int main(int argc, char **argv)
 		return bench_flight(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "profiler"))
 		return bench_profiler(argc - 1, argv + 1);
+	if (argc > 1 && !strcmp(argv[1], "marks"))
+		return bench_marks(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "open"))
 		return bench_open(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "sampling"))
 		return bench_sampling(argc - 1, argv + 1);
-	fputs("usage: hwcpc-bench decode|flight|profiler|sampling [--help]\n", stderr);
+	fputs("usage: hwcpc-bench decode|flight|marks|open|profiler|sampling [--help]\n", stderr);
 	return 2;
 }

@@ -253,7 +253,10 @@ enum hwcpc_event_kind {
 	HWCPC_EVENT_JOB_END = 2,
 	HWCPC_EVENT_POWER = 3,		/* @value is 1 for on, 0 for off */
 	HWCPC_EVENT_FREQUENCY = 4,	/* @value is the top-level clock, in Hz */
-	/* @track is the thread. A region's end has its name, and may come from another thread. */
+	/*
+	 * @track is the thread. A region's end has its name, and may come from another thread. The
+	 * marker waited until the next sample had ended, unless @value is HWCPC_MARK_UNCUT.
+	 */
 	HWCPC_EVENT_MARK = 5,
 	HWCPC_EVENT_REGION_BEGIN = 6,
 	HWCPC_EVENT_REGION_END = 7,
@@ -267,6 +270,7 @@ enum hwcpc_event_kind {
 	HWCPC_EVENT_LOST = 13,		/* @value events were dropped since time @track */
 };
 
+#define HWCPC_MARK_UNCUT	1
 #define HWCPC_MAX_NAME_BYTES	128	/* of a mark, with its NUL */
 
 /*

@@ -34,7 +34,6 @@ struct series {
 struct table {
 	struct hwcpc_batch batch;
 	uint64_t times[HWCPC_NR_PERCENTILES];
-	uint64_t cycles;
 	uint32_t flags[HWCPC_NR_PERCENTILES];
 	uint64_t values[];	/* for each column, its rows; then the columns, and their list */
 };
@@ -42,7 +41,9 @@ struct table {
 struct kept_row {
 	struct hwcpc_row row;
 	struct hwcpc_activity activity;
-	struct table *table;
+	uint64_t cycles;
+	uint32_t flags;
+	uint64_t values[];
 };
 
 struct group {
@@ -54,7 +55,8 @@ struct group {
 
 struct hwcpc_digest {
 	const struct hwcpc_batch *batch;
-	struct table *percentiles;
+	struct table *percentiles;	/* these two are of the group that was last asked for */
+	struct table *longest[HWCPC_NR_LONGEST];
 	uint64_t exact_rows;
 	struct group **groups;
 	size_t capacity;
@@ -90,12 +92,19 @@ int hwcpc_digest_open(struct hwcpc_digest **result, const struct hwcpc_batch *ba
 {
 	struct hwcpc_digest *digest = calloc(1, sizeof(*digest));
 	size_t fitting = EXACT_VALUES / (batch->nr_columns + 1);
+	bool whole;
 
 	*result = NULL;
-	if (digest)
-		digest->percentiles = make_table(batch, HWCPC_NR_PERCENTILES);
-	if (!digest || !digest->percentiles) {
-		free(digest);
+	if (!digest)
+		return hwcpc_no_memory();
+	digest->percentiles = make_table(batch, HWCPC_NR_PERCENTILES);
+	whole = digest->percentiles;
+	for (size_t i = 0; whole && i < HWCPC_NR_LONGEST; i++) {
+		digest->longest[i] = make_table(batch, 1);
+		whole = digest->longest[i];
+	}
+	if (!whole) {
+		hwcpc_digest_close(digest);
 		return hwcpc_no_memory();
 	}
 	digest->batch = batch;
@@ -112,10 +121,8 @@ static void free_group(struct group *group, size_t nr_series)
 		free(series->pages);
 		free(series->keys);
 	}
-	for (size_t i = 0; i < HWCPC_NR_LONGEST && group->longest[i]; i++) {
-		free(group->longest[i]->table);
+	for (size_t i = 0; i < HWCPC_NR_LONGEST; i++)
 		free(group->longest[i]);
-	}
 	free(group);
 }
 
@@ -126,6 +133,8 @@ void hwcpc_digest_close(struct hwcpc_digest *digest)
 	for (size_t i = 0; i < digest->capacity; i++)
 		if (digest->groups[i])
 			free_group(digest->groups[i], digest->percentiles->batch.nr_columns + 1);
+	for (size_t i = 0; i < HWCPC_NR_LONGEST; i++)
+		free(digest->longest[i]);
 	free(digest->groups);
 	free(digest->percentiles);
 	free(digest);
@@ -193,18 +202,15 @@ static inline int add_key(const struct hwcpc_digest *digest, struct series *seri
 static void copy_row(struct kept_row *kept, const struct hwcpc_row *row)
 {
 	const struct hwcpc_batch *total = row->total;
-	struct table *table = kept->table;
 
 	kept->activity = *row->activity;
 	kept->row = *row;
 	kept->row.activity = &kept->activity;
-	kept->row.total = &table->batch;
-	table->flags[0] = total->flags[0];
-	table->cycles = total->cycles ? total->cycles[0] : 0;
-	table->batch.cycles = total->cycles ? &table->cycles : NULL;
+	kept->flags = total->flags[0];
+	kept->cycles = total->cycles ? total->cycles[0] : 0;
 	for (size_t i = 0; i < total->nr_columns; i++)
-		table->values[i] = total->columns[i]->integers ? total->columns[i]->integers[0] :
-								 bits_of(total->columns[i]->reals[0]);
+		kept->values[i] = total->columns[i]->integers ? total->columns[i]->integers[0] :
+								bits_of(total->columns[i]->reals[0]);
 }
 
 static int keep_if_long(struct group *group, const struct hwcpc_row *row)
@@ -217,13 +223,9 @@ static int keep_if_long(struct group *group, const struct hwcpc_row *row)
 		if (row->duration_ns <= kept->row.duration_ns)
 			return 0;
 	} else {
-		kept = calloc(1, sizeof(*kept));
-		if (kept)
-			kept->table = make_table(row->total, 1);
-		if (!kept || !kept->table) {
-			free(kept);
+		kept = malloc(sizeof(*kept) + row->total->nr_columns * sizeof(uint64_t));
+		if (!kept)
 			return hwcpc_no_memory();
-		}
 		group->shown.nr_longest++;
 	}
 	copy_row(kept, row);
@@ -332,6 +334,16 @@ static void find_percentiles(struct series *series, uint64_t *values, bool integ
 	}
 }
 
+static const struct hwcpc_row *show_row(const struct hwcpc_digest *digest, struct kept_row *kept,
+					struct table *table)
+{
+	memcpy(table->values, kept->values, digest->batch->nr_columns * sizeof(uint64_t));
+	table->flags[0] = kept->flags;
+	table->batch.cycles = digest->batch->cycles ? &kept->cycles : NULL;
+	kept->row.total = &table->batch;
+	return &kept->row;
+}
+
 const struct hwcpc_group *hwcpc_digest_group(struct hwcpc_digest *digest, size_t index)
 {
 	struct group *group = index < digest->capacity ? digest->groups[index] : NULL;
@@ -346,7 +358,7 @@ const struct hwcpc_group *hwcpc_digest_group(struct hwcpc_digest *digest, size_t
 	shown->percentiles = &table->batch;
 	shown->approximate = shown->timed_rows > digest->exact_rows;
 	for (size_t i = 0; i < shown->nr_longest; i++)
-		shown->longest[i] = &group->longest[i]->row;
+		shown->longest[i] = show_row(digest, group->longest[i], digest->longest[i]);
 	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++)
 		table->flags[i] = shown->exact_rows ? 0 : HWCPC_SAMPLE_UNKNOWN;
 	find_percentiles(&group->series[nr_columns], shown->durations, true);

@@ -323,7 +323,7 @@ static uint64_t key_at(const struct series *series, uint64_t rank)
 
 static void find_percentiles(struct series *series, uint64_t *values, bool integer)
 {
-	if (series->keys)
+	if (series->count && !series->pages)
 		qsort(series->keys, series->count, sizeof(*series->keys), ascending);
 	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++) {
 		uint64_t key = integer ? 0 : key_of(NAN);

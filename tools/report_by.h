@@ -8,7 +8,7 @@
 struct breakdown;
 
 /* Close it whether or not this succeeds. With @as_json, rows are written as they come. */
-int breakdown_open(struct breakdown **breakdown, struct capture *capture, enum hwcpc_by by,
+int breakdown_open(struct breakdown **result, struct capture *capture, enum hwcpc_by by,
 		   bool as_json);
 void breakdown_close(struct breakdown *breakdown);
 

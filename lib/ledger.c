@@ -17,9 +17,6 @@
 
 #define WORD_LOST	(HWCPC_WORD_FLAGGED + __builtin_ctz(HWCPC_SAMPLE_EVENTS_LOST))
 
-/* In the value of a mark. */
-#define DID_NOT_WAIT	1
-
 /* A row in the making. */
 struct account {
 	struct hwcpc_activity activity;
@@ -382,7 +379,7 @@ static bool begins_within(const struct hwcpc_activity *activity,
 			  const struct hwcpc_sample_record *sample)
 {
 	bool waits = activity->kind == HWCPC_ACTIVITY_FRAME ||
-		     (activity->kind == HWCPC_ACTIVITY_REGION && !(activity->value & DID_NOT_WAIT));
+		     (activity->kind == HWCPC_ACTIVITY_REGION && activity->value != HWCPC_MARK_UNCUT);
 
 	return activity->begin_ns <= sample->begin_ns ||
 	       (!waits && activity->begin_ns < sample->end_ns);

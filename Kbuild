@@ -13,6 +13,7 @@ hwcpc-y += kmod/port_android.o
 ccflags-y += -DHWCPC_ANDROID
 else
 hwcpc-y += kmod/port_self.o
+hwcpc-$(CONFIG_PERF_EVENTS) += $(addprefix kmod/, pmu.o pmu_names.o pmu_sysfs.o pmu_tally.o)
 endif
 
 hwcpc-$(CONFIG_ARM64) += lib/source/pack_vector.o

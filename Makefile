@@ -19,7 +19,7 @@ else
 compiler := $(CC)
 endif
 
-.PHONY: all programs test-programs module android install demo test lint clean FORCE
+.PHONY: all programs test-programs module android pmu-names install demo test lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -95,6 +95,11 @@ android:
 		echo "Name the device's kernel build: make android KDIR=DIRECTORY" >&2; exit 1; }
 	$(MAKE) module KDIR="$(KDIR)" MODULES=$(BUILD)/modules/android HWCPC_ANDROID=y \
 		ARCH=$(or $(ARCH),arm64) LLVM=$(or $(LLVM),1)
+
+# The module cannot read JSON, so it has tables of its own for perf.
+pmu-names: $(configured)
+	cmake --build $(BUILD) $(jobs) --target cli-pmu_names
+	cd kmod && "$(abspath $(BUILD))/selftests/cli-pmu_names"
 
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"

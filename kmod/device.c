@@ -10,6 +10,7 @@
 
 #include "device.h"
 #include "driver_marks.h"
+#include "pmu.h"
 #include "sampler.h"
 
 struct session {
@@ -330,6 +331,7 @@ static noinline int ioctl_status(struct session *session, void __user *arg, char
 static int features(void)
 {
 	return (HWCPC_SELF_ATTACH ? HWCPC_FEATURE_SELF_ATTACH : 0) |
+	       (hwcpc_pmu_exists() ? HWCPC_FEATURE_PMU : 0) |
 	       (IS_ENABLED(CONFIG_TRACEPOINTS) && HWCPC_CFI != HWCPC_CFI_UNTESTED ?
 		HWCPC_FEATURE_DRIVER_EVENTS |
 		(HWCPC_HAS_DRIVER_MARKS ? HWCPC_FEATURE_KERNEL_MARKS : 0) : 0);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading. No GPU is touched until a session starts, so any load order works. */
+/* Loading and unloading. No GPU is needed until a session starts, so any load order works. */
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
 #include "claim.h"
 #include "device.h"
+#include "pmu.h"
 #include "port.h"
 
 static struct miscdevice device = {
@@ -26,8 +27,13 @@ static int __init hwcpc_init(void)
 	err = misc_register(&device);
 	if (err)
 		goto exit_claims;
+	err = hwcpc_pmu_init();
+	if (err)
+		goto deregister;
 	return 0;
 
+deregister:
+	misc_deregister(&device);
 exit_claims:
 	hwcpc_claims_exit();
 exit_port:
@@ -38,6 +44,7 @@ module_init(hwcpc_init);
 
 static void __exit hwcpc_exit(void)
 {
+	hwcpc_pmu_exit();
 	misc_deregister(&device);
 	hwcpc_claims_exit();
 	hwcpc_port_exit();

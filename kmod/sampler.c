@@ -174,6 +174,25 @@ int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *co
 	return err;
 }
 
+int hwcpc_sampler_open_kernel(struct hwcpc_sampler **out, const struct hwcpc_config *config,
+			      const struct hwcpc_counter_id *ids, wait_queue_head_t *readers,
+			      char *message)
+{
+	struct hwcpc_sampler *sampler = new_sampler(config);
+	int err;
+
+	if (!sampler)
+		return hwcpc_no_memory(message);
+	sampler->readers = readers;
+	memcpy(sampler->ids, ids, config->nr_counters * sizeof(*ids));
+	err = start_by_itself(sampler, message);
+	if (err)
+		hwcpc_sampler_close(sampler);
+	else
+		*out = sampler;
+	return err;
+}
+
 static bool reached(struct hwcpc_sampler *sampler, const u64 *count, u64 ticket)
 {
 	bool result;

@@ -73,6 +73,10 @@ int hwcpc_sampler_describe(struct hwcpc_sampler **sampler, u32 index, char *mess
 int hwcpc_sampler_open(struct hwcpc_sampler **sampler, const struct hwcpc_config *config,
 		       const struct hwcpc_hand_over *handed, wait_queue_head_t *readers,
 		       char *message);
+/* The same for the PMU, whose @config is sound and whose counters are in @ids. */
+int hwcpc_sampler_open_kernel(struct hwcpc_sampler **sampler, const struct hwcpc_config *config,
+			      const struct hwcpc_counter_id *ids, wait_queue_head_t *readers,
+			      char *message);
 void hwcpc_sampler_close(struct hwcpc_sampler *sampler);
 
 int hwcpc_sampler_sample(struct hwcpc_sampler *sampler, char *message);

@@ -6,37 +6,19 @@
 
 #include "db.h"
 #include "error.h"
+#include "source/mali.h"
 #include "suggest.h"
-
-#define T600_ID			0x6956
-#define T600_PANFROST_ID	0x0600
-#define FIRST_NEW_ID		0x1000
-#define NEW_ID_MASK		0xf00f	/* the majors of the architecture and of the product */
-#define WIDE_ID_MARK		0xf	/* in bits 31:28 of a 64-bit GPU_ID */
-
-/* The id under which the database files a GPU_ID register or a 16-bit product id. */
-static uint64_t mali_product_id(uint64_t gpu_id)
-{
-	uint64_t id = gpu_id > UINT16_MAX ? gpu_id >> 16 & UINT16_MAX : gpu_id;
-
-	if ((gpu_id >> 28 & 0xf) == WIDE_ID_MARK)
-		return (gpu_id >> 56) << 12 | (gpu_id >> 32 & 0xff);
-	/* The T600's id is in the old format, although it looks like a Bifrost's. */
-	if (id == T600_ID || id == T600_PANFROST_ID)
-		return T600_ID;
-	return id < FIRST_NEW_ID ? id : id & NEW_ID_MASK;
-}
 
 const struct hwcpc_db_product *hwcpc_db_match_id(const struct hwcpc_db *db, uint64_t gpu_id)
 {
-	uint64_t id = mali_product_id(gpu_id);
+	uint64_t id = hwcpc_mali_product_id(gpu_id);
 
 	/* A user's products come last, and may give a whole register as their id. */
 	for (size_t i = db->nr_products; i--;)
 		for (size_t j = 0; j < db->products[i].product.nr_ids; j++)
 			if (!db->products[i].product.adreno &&
 			    (db->products[i].ids[j] == id ||
-			     mali_product_id(db->products[i].ids[j]) == id))
+			     hwcpc_mali_product_id(db->products[i].ids[j]) == id))
 				return &db->products[i];
 	return NULL;
 }

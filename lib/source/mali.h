@@ -32,6 +32,26 @@ static inline bool hwcpc_mali_is_grouped(u64 gpu_id)
 	return product == 0x6956 || product == 0x0620 || product == 0x0720;
 }
 
+/* The id under which the database files a GPU_ID register or a 16-bit product id. */
+static inline u64 hwcpc_mali_product_id(u64 gpu_id)
+{
+	enum {
+		T600_ID = 0x6956,
+		T600_PANFROST_ID = 0x0600,
+		FIRST_NEW_ID = 0x1000,
+		NEW_ID_MASK = 0xf00f,	/* the majors of the architecture and of the product */
+		WIDE_ID_MARK = 0xf,	/* in bits 31:28 of a 64-bit GPU_ID */
+	};
+	u64 id = gpu_id > 0xffff ? gpu_id >> 16 & 0xffff : gpu_id;
+
+	if ((gpu_id >> 28 & 0xf) == WIDE_ID_MARK)
+		return (gpu_id >> 56) << 12 | (gpu_id >> 32 & 0xff);
+	/* The T600's id is in the old format, although it looks like a Bifrost's. */
+	if (id == T600_ID || id == T600_PANFROST_ID)
+		return T600_ID;
+	return id < FIRST_NEW_ID ? id : id & NEW_ID_MASK;
+}
+
 /* A size that a register gives as a logarithm; 0 if that is missing or absurd. */
 static inline u32 hwcpc_mali_power_of_two(u64 log2)
 {

@@ -7,3 +7,8 @@ target_include_directories(cli-numbers PRIVATE ${PROJECT_SOURCE_DIR}/tools)
 set_target_properties(cli-make_capture cli-numbers PROPERTIES
 		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
 add_dependencies(selftests cli-make_capture cli-numbers)
+
+add_executable(cli-pmu_names EXCLUDE_FROM_ALL pmu_names.c)
+set_target_properties(cli-pmu_names PROPERTIES
+		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
+add_dependencies(selftests cli-pmu_names)

@@ -37,7 +37,9 @@ static void pass_requests_on(struct irq_work *work)
 {
 	struct hwcpc_events *events = container_of(work, struct hwcpc_events, irq_work);
 
-	if (test_and_clear_bit(HWCPC_REQUEST_CUT, &events->requests))
+	/* Once it serves no more cuts, each of the thread's sleeps could otherwise wake it again. */
+	if (test_and_clear_bit(HWCPC_REQUEST_CUT, &events->requests) &&
+	    !test_bit(HWCPC_REQUEST_CUT, &events->sampler->requests))
 		hwcpc_thread_ask(events->sampler, HWCPC_REQUEST_CUT);
 	if (test_and_clear_bit(HWCPC_REQUEST_WORK, &events->requests))
 		hwcpc_thread_ask(events->sampler, HWCPC_REQUEST_WORK);

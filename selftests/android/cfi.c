@@ -115,6 +115,32 @@ TEST_F(cfi, adreno_outlives_a_fault_and_a_lost_context)
 	sim_run_stop(run);
 }
 
+/* A probe that ignores its arguments has the wrong type, so its hook is left out. */
+static void count_events(const struct sim_gpu *gpu, const char *change, __u64 wanted)
+{
+	const struct hwcpc_hook hook = { HWCPC_HOOK_CUT_AT_TRACEPOINT, .name = "gpu_frequency" };
+	struct sim_run *run = SIM_RUN(gpu, .flags = HWCPC_CONFIG_EVENTS | HWCPC_CONFIG_CUT_AT_JOBS,
+				      .hooks = &hook, .nr_hooks = 1);
+
+	sim_command(gpu, "job steady 1000");
+	sim_command(gpu, "%s", change);
+	sim_run_stop(run);
+	SIM_CHECK(run->stream.summary->stats.events == wanted, "%llu events after '%s'",
+		  run->stream.summary->stats.events, change);
+	sim_run_close(run);
+}
+
+TEST_F(cfi, each_driver_tells_its_events)
+{
+	sim_add(mali, "csf=0");
+	count_events(mali, "power off", 4);
+	sim_add(mali_other, "");
+	count_events(mali_other, "frequency 300", 1);
+	adreno_add(A650);
+	if (!variant->mistyped)
+		count_events(adreno, "level 1 ; sleep ; submit 1 ; destroy 1", 7);
+}
+
 TEST_F(cfi, tracepoints_of_an_older_type_are_refused)
 {
 	struct sim_run *run = start_adreno(A650 " legacy=1", variant->mode, false);

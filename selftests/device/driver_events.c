@@ -295,6 +295,16 @@ TEST_F(kbase, cuts_at_a_tracepoint_of_another_module_and_holds_that)
 	adreno_clean_up();
 }
 
+/* The sampler's own sleeps and wake-ups fire this one, with the scheduler's lock held. */
+TEST_F(kbase, survives_cutting_at_the_scheduler)
+{
+	struct sim_run *run = cut_at("sched_switch");
+
+	sim_command(mali, "job steady 20000");
+	sim_run_finish(run);
+	EXPECT_GT(run->stream.nr_samples, 1);
+}
+
 ADRENO_FIXTURE(batches, adreno_is_watched(&variant->setup));
 ADRENO_VARIANT(batches, modern, A650, SELF_ATTACH);
 ADRENO_VARIANT(batches, legacy, A650 " legacy=1", HAND_OVER);

@@ -259,6 +259,12 @@ int hwcpc_instance_create(struct hwcpc_instance *instance, unsigned int buffer_k
 	if (instance->lock < 0)
 		return hwcpc_fail(errno, "cannot make an instance in %s: %s", tracefs_tracing_dir(),
 				  strerror(errno));
-	error = apply_settings(instance->tracefs, buffer_kb);
+	/*
+	 * Before Linux 6.7, sizing any buffer first would leave the top level's at its few KiB for
+	 * good. This makes the kernel give it the usual size.
+	 */
+	error = hwcpc_tracefs_set(instance->tracefs, "events/enable", "0");
+	if (!error)
+		error = apply_settings(instance->tracefs, buffer_kb);
 	return !error && graph ? apply_settings(NULL, buffer_kb) : error;
 }

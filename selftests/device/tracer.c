@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 
 #include <hwcpc/tracer.h>
@@ -205,11 +206,15 @@ static const struct event *end_of(FIXTURE_DATA(tracer) *self, const struct event
 
 TEST_F_TIMEOUT(tracer, spans_pair_across_threads_and_recursion, TIMEOUT)
 {
+	char path[] = "/tmp/tracer-XXXXXX";
+	int file = mkstemp(path);
 	unsigned int naps = 0;
 	pthread_t threads[3];
 	struct statfs mount;
 
-	START(.functions = LIST("VFS_statfs ", "hrtimer_nanosleep", "vfs_statfs"));
+	START(.functions = LIST("Notify_Change ", "hrtimer_nanosleep", "notify_change"));
+	ASSERT_EQ(0, fchmod(file, 0600));
+	unlink(path);
 	ASSERT_EQ(0, statfs("/tmp", &mount));
 	pthread_barrier_init(&barrier, NULL, ARRAY_SIZE(threads) + 1);
 	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
@@ -229,9 +234,9 @@ TEST_F_TIMEOUT(tracer, spans_pair_across_threads_and_recursion, TIMEOUT)
 		naps++;
 	}
 	ASSERT_EQ(9, naps);
-	EXPECT_STREQ("vfs_statfs", self->events[0].name);
+	EXPECT_STREQ("notify_change", self->events[0].name);
 	if (mount.f_type != OVERLAYFS_SUPER_MAGIC)
-		SKIP(return, "only an overlay on /tmp makes vfs_statfs() call itself");
+		SKIP(return, "only an overlay on /tmp makes notify_change() call itself");
 	EXPECT_EQ(&self->events[3], end_of(self, &self->events[0]));
 	EXPECT_EQ(&self->events[2], end_of(self, &self->events[1]));
 }

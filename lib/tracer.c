@@ -133,9 +133,13 @@ static int watch_tracepoints(struct hwcpc_tracer *tracer,
 			     const struct hwcpc_tracer_options *options)
 {
 	const char *frames[] = { options->frame, NULL };
-	char *list = tracefs_instance_file_read(NULL, "available_events", NULL);
 	int error = 0;
+	char *list;
 
+	if (!options->jobs && !options->frame && is_empty(options->tracepoints) &&
+	    is_empty(options->triggers))
+		return 0;
+	list = tracefs_instance_file_read(NULL, "available_events", NULL);
 	if (!list)
 		return hwcpc_fail(EACCES, "cannot read %s/available_events: run as root",
 				  tracefs_tracing_dir());
@@ -210,7 +214,7 @@ static int start_kprobes(struct hwcpc_tracer *tracer)
 	return error;
 }
 
-/* Before Linux 6.11 the function-graph tracer works only at the top level. */
+/* On all but recent kernels the function-graph tracer works only at the top level. */
 static int start_graph(struct hwcpc_tracer *tracer)
 {
 	struct hwcpc_translator *translator = &tracer->translator;

@@ -260,7 +260,7 @@ int hwcpc_instance_create(struct hwcpc_instance *instance, unsigned int buffer_k
 		return hwcpc_fail(errno, "cannot make an instance in %s: %s", tracefs_tracing_dir(),
 				  strerror(errno));
 	/*
-	 * Before Linux 6.7, sizing any buffer first would leave the top level's at its few KiB for
+	 * On Linux 6.1, sizing any buffer first would leave the top level at its few KiB for
 	 * good. This makes the kernel give it the usual size.
 	 */
 	error = hwcpc_tracefs_set(instance->tracefs, "events/enable", "0");

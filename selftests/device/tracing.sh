@@ -25,16 +25,18 @@ tracefs_state() (
 		options/overwrite; do
 		[ ! -e $file ] || cat $file
 	done
-	# The kernel puts off allocating its buffers until anything is traced.
-	sed 's/.*expanded: \(.*\))/\1/' buffer_size_kb
+	# In pages. The kernel puts off allocating them until anything is traced.
+	echo $(($(sed 's/.*expanded: \(.*\))/\1/' buffer_size_kb) / 4))
 )
 
-# Starts a recording with these options, whose process is $recorder, and waits until it runs.
+# Starts a recording with these options, and waits until it runs. Sets $recorder and $workload.
 start_recording() {
 	rm -f started
-	hwcpc record -F 20 "$@" -- sh -c ': >started; until [ -e stop ]; do sleep 0.1; done' &
+	# shellcheck disable=SC2016
+	hwcpc record -F 5 "$@" -- sh -c 'echo $$ >started; exec sleep 600' &
 	recorder=$!
-	eventually test -e started
+	eventually test -s started
+	workload=$(cat started)
 }
 
 test_a_tracepoint_falls_inside_its_span() {
@@ -54,25 +56,25 @@ test_a_tracepoint_falls_inside_its_span() {
 
 test_what_a_kill_leaves_is_cleared_and_nothing_else() {
 	need_tracefs
-	trap ': >stop; wait; rmdir $tracefs/instances/hwcpc_mine
+	trap 'kill ${survivor-} 2>/dev/null || true; wait; rmdir $tracefs/instances/hwcpc_mine
 		[ ! -e $tracefs/kprobe_events ] || echo -:mine >>$tracefs/kprobe_events' EXIT
 	mkdir $tracefs/instances/hwcpc_mine
 	[ ! -e $tracefs/kprobe_events ] || echo p:mine vfs_statfs >>$tracefs/kprobe_events
 	before=$(tracefs_state)
 	start_recording --event task:task_rename -o run
-	survivor=$recorder
+	survivor=$workload
 	with_survivor=$(tracefs_state)
 
 	start_recording --span $function -o killed
-	kill -KILL $recorder
+	kill -KILL $recorder "$workload"
 	wait $recorder || true
 	[ "$(tracefs_state)" != "$with_survivor" ] || fail "the kill left nothing"
 	exits 0 hwcpc record -d 1ms -o plain
 	same "$(tracefs_state)" "$with_survivor"
 
 	printf survived >/proc/self/comm
-	: >stop
-	wait $survivor
+	kill "$survivor"
+	wait
 	export_run
 	has json newcomm=survived
 	same "$(tracefs_state)" "$before"

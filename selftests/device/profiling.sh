@@ -25,7 +25,7 @@ test_the_pages_commands_work() {
 		has out "$name"
 	done
 	hwcpc report --json --by mark marks.hwcpc -o report
-	holds report '[.rows[] | select(.name == "in use" and .duration_ns > 1e8)] | length == 3'
+	holds report '[.rows[] | select(.kind == "region" and .name == "in use" and .exact)] | length == 3'
 	hwcpc report --json hitch.hwcpc -o report
 	holds report '.trigger_ns > .start_ns'
 }

@@ -132,7 +132,7 @@ static int watch_slots(struct hwcpc_tracer *tracer, const char *list)
 static int watch_tracepoints(struct hwcpc_tracer *tracer,
 			     const struct hwcpc_tracer_options *options)
 {
-	const char *frames[] = { options->frame, NULL };
+	const char *const frames[] = { options->frame, NULL };
 	int error = 0;
 	char *list;
 

@@ -37,7 +37,7 @@ static void tell_tracepoint(struct hwcpc_translator *translator, const struct hw
 		tep_print_fields(detail, record->data, record->size, watch->format);
 	else
 		tep_print_event(translator->tep, detail, record, "%s", TEP_PRINT_INFO);
-	while (detail->len && strchr(" \n", detail->buffer[detail->len - 1]))
+	while (detail->len && strchr("\n ", detail->buffer[detail->len - 1]))
 		detail->len--;
 	trace_seq_terminate(detail);
 	emit(translator, by_thread(translator, watch->kind, record), watch->name,

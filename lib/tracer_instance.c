@@ -43,7 +43,7 @@ static const char *read_word(char word[32], const char *file)
 
 	if (mark)
 		start = mark + 1 + (mark[1] == ' ');
-	snprintf(word, 32, "%.*s", (int)strcspn(start, "]) \n"), start);
+	snprintf(word, 32, "%.*s", (int)strcspn(start, "\n]) "), start);
 	free(text);
 	return word;
 }

@@ -50,7 +50,7 @@ FIXTURE_TEARDOWN(tracer)
 	hwcpc_tracer_close(self->tracer);
 }
 
-static void take(FIXTURE_DATA(tracer) *self, const struct hwcpc_event_record *record)
+static void take(struct _test_data_tracer *self, const struct hwcpc_event_record *record)
 {
 	struct event *event;
 
@@ -66,7 +66,7 @@ static void take(FIXTURE_DATA(tracer) *self, const struct hwcpc_event_record *re
 	}
 }
 
-static void read_until(FIXTURE_DATA(tracer) *self, uint64_t until_ns)
+static void read_until(struct _test_data_tracer *self, uint64_t until_ns)
 {
 	struct hwcpc_span span;
 
@@ -188,7 +188,7 @@ static void *nap(void *unused)
 }
 
 /* The end that has the track and value of @begin. There must be just one. */
-static const struct event *end_of(FIXTURE_DATA(tracer) *self, const struct event *begin)
+static const struct event *end_of(struct _test_data_tracer *self, const struct event *begin)
 {
 	const struct event *end = NULL;
 

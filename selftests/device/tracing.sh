@@ -108,9 +108,9 @@ test_a_csf_job_is_a_stay_on_a_slot() {
 		done' $sim/mali0/control
 	export_run
 	jq --argjson pid "$(cat out)" '[.events[] | select(.kind | startswith("job_")) |
-		select(.pid == $pid and .name == "game")]' json >jobs
-	holds jobs '.[0] | [.kind, .track] == ["job_end", 2]'
-	holds jobs 'map(select(.track == 1)) | map(.kind[4:]) == ["begin", "end", "begin", "end"] and
+		select(.pid == $pid and .name == "game")]' json >stays
+	holds stays '.[0] | [.kind, .track] == ["job_end", 2]'
+	holds stays 'map(select(.track == 1)) | map(.kind[4:]) == ["begin", "end", "begin", "end"] and
 		.[0].value == .[1].value and .[1].value != .[2].value and
 		.[1].time_ns - .[0].time_ns > 900000'
 	holds json '[.events[] | select(.name == "mali:mali_CSG_SLOT_RUNNING")] |
@@ -128,7 +128,9 @@ test_csf_jobs_need_their_tracepoints() {
 # Load one with selftests/vm --driver. Opening a context makes it allocate pages.
 test_arms_own_kbase() {
 	need_tracefs
-	[ ! -d $sim/mali0 ] && [ -e /dev/mali0 ] || skip "needs Arm's own kbase"
+	if [ -d $sim/mali0 ] || [ ! -e /dev/mali0 ]; then
+		skip "needs Arm's own kbase"
+	fi
 	exits 0 hwcpc record -F 100 --span kbase_create_context --span kbase_hwcnt_accumulator_dump \
 		--event mali:mali_total_alloc_pages_change -o run -- hwcpc record -d 50ms -o inner
 	export_run

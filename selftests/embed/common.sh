@@ -28,9 +28,10 @@ has_only_our_names() {
 	same "$(grep -vE '^(hwcpc_|__|$)|:$' names)" ''
 }
 
-# exports_the_header LIBRARY: it has each function that hwcpc.h declares, and nothing else.
+# exports_the_header LIBRARY: it has each function that the headers declare, and nothing else.
 exports_the_header() {
-	cc -E -P -I "$top/include/uapi" "$top/include/hwcpc.h" | tr '\n;' ' \n' |
+	printf '#include "%s"\n' "$top"/include/hwcpc.h "$top"/include/hwcpc/*.h |
+		cc -E -P -D_GNU_SOURCE -I "$top/include/uapi" -I "$top/include" - | tr '\n;' ' \n' |
 		sed -n 's/.*visibility("default")))[^(]*\(hwcpc_[a-z0-9_]*\)(.*/\1/p' | sort >declared
 	has declared hwcpc_db_open
 	nm -Dj --defined-only "$1" | sed -n '/^HWCPC_[0-9.]*$/!{s/@@HWCPC_[0-9.]*$//p;t;s/$/?/p}' |

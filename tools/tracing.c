@@ -151,9 +151,10 @@ int tracing_open_session(const struct tracing *tracing, const struct hwcpc_trace
 	options.nr_hooks = tracing->nr_hooks + !!frame;
 	options.hooks = options.nr_hooks ? hooks : NULL;
 	err = hwcpc_session_open(session, &options);
-	/* With no privilege or no module the frames are still known, though samples straddle them. */
-	if (frame && (err == -EPERM || err == -EACCES || err == -EOPNOTSUPP)) {
-		options.nr_hooks--;
+	/* With no privilege or no module the tracer still tells its part, but samples are not cut. */
+	if (tracer && (err == -EPERM || err == -EOPNOTSUPP)) {
+		options.nr_hooks = tracing->nr_hooks;
+		options.flags &= ~HWCPC_CONFIG_CUT_AT_JOBS;
 		err = hwcpc_session_open(session, &options);
 	}
 	if (err)

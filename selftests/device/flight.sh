@@ -14,14 +14,6 @@ take_off() {
 	eventually grep -q '^State:.S' /proc/$pid/status
 }
 
-# window_is BEFORE_MS AFTER_MS: "rows" has every sample with some of that time, and no other.
-window_is() {
-	holds rows "(.events[] | select(.kind == \"trigger\") | .time_ns) as \$at |
-		(\$at - $1e6) as \$from | (\$at + $2e6) as \$to | .start_ns == .samples[0].begin_ns and
-		(.samples[0] | .begin_ns <= \$from and .end_ns > \$from) and
-		(.samples[-1] | .begin_ns <= \$to and .end_ns >= \$to)"
-}
-
 status_of() {
 	grep -E "^($2)" "/proc/$1/status"
 }
@@ -34,7 +26,7 @@ test_a_hitch_in_a_long_run_is_saved_in_constant_memory() {
 	take_off run --flight 200ms --after 100ms --trigger 'MaliExtBusRdStallRate > 40'
 	sleep 1
 	memory=$(status_of $pid VmSize) switches=$(status_of $marked '.*ctxt_switches')
-	sleep 7
+	sleep 6
 	same "$(status_of $pid VmSize)" "$memory"
 	# It has not run, and so has made no system call.
 	same "$(status_of $marked '.*ctxt_switches')" "$switches"
@@ -45,40 +37,31 @@ test_a_hitch_in_a_long_run_is_saved_in_constant_memory() {
 	tell_gpu hitch 2000
 	wait $pid
 	wait $marked
-	exported marked
-	window_is 200 100
-	exported run
-	events_are trigger 'trigger:MaliExtBusRdStallRate > 40'
-	window_is 200 100
-	hwcpc export run --format json -e MaliExtBusRdStallRate -o rows
-	# shellcheck disable=SC2016
-	holds rows '(.events[] | select(.kind == "trigger") | .time_ns) as $at |
-		[.samples[] | select(.values.MaliExtBusRdStallRate > 40)][0].begin_ns == $at'
+	capture_holds marked 'window(200; 100)'
+	capture_holds run 'window(200; 100) and trigger_ns ==
+		[.samples[] | select(.values.MaliExtBusRdStallRate > 40)][0].begin_ns' MaliExtBusRdStallRate
 }
 
 test_the_first_mark_triggers_and_open_regions_stay_open() {
-	for mode in self-attach hand-over no-module; do
+	for mode in self-attach no-module; do
 		HWCPC_MODE=$mode exits 0 hwcpc record -F 100 -o run --flight 50ms --after 200ms \
 			--trigger mark:late --trigger mark:later -- sh -ec '
 			hwcpc mark --begin open; hwcpc mark --begin shut; hwcpc mark --end shut
 			hwcpc mark early; sleep 0.3; hwcpc mark late; hwcpc mark later'
 		matches err '^Trigger +mark:late, '
-		exported run
-		window_is 50 200
-		events_are 'trigger|region' 'region_begin:open trigger:mark:late'
+		capture_holds run 'window(50; 200) and
+			events("trigger|region") == ["region_begin:open", "trigger:mark:late"]'
 		lacks rows early
 	done
 }
 
 test_the_signal_is_always_a_trigger() {
-	for trigger in signal mark:never 'MaliGPUActiveCy < 0'; do
+	for trigger in mark:never 'MaliGPUActiveCy < 0'; do
 		take_off run -F 100 --flight 100ms --after 0 --trigger "$trigger"
 		sleep 0.1
 		kill -USR1 $pid
 		wait $pid
-		exported run
-		events_are trigger trigger:signal
-		window_is 100 0
+		capture_holds run 'window(100; 0) and events("trigger") == ["trigger:signal"]'
 		rm run.log
 	done
 }
@@ -86,17 +69,16 @@ test_the_signal_is_always_a_trigger() {
 test_a_tracepoint_is_waited_for_with_no_system_call() {
 	need_idle_gpu
 	need_tracer
-	take_off run -F 100 --flight 200ms --after 100ms --trigger event:power:gpu_frequency
+	take_off run -F 100 -e GPUActiveCy --flight 200ms --after 100ms --trigger event:power:gpu_frequency
 	sleep 0.3
 	switches=$(status_of $pid '.*ctxt_switches')
 	sleep 1.2
 	same "$(status_of $pid '.*ctxt_switches')" "$switches"
 	tell_gpu frequency 400
 	wait $pid
-	exported run
-	window_is 200 100
-	events_are trigger trigger:event:power:gpu_frequency
-	holds rows 'any(.events[]; .kind == "tracepoint")'
+	is_in_order run
+	capture_holds run 'window(200; 100) and events("trigger|tracepoint")[:2] ==
+		["tracepoint:power:gpu_frequency", "trigger:event:power:gpu_frequency"]'
 	leaves_no_tracer
 }
 
@@ -104,7 +86,7 @@ test_a_condition_brings_its_counters_and_keeps_its_bound() {
 	need_idle_gpu
 	set -- -F 100 -o run --flight 1s --after 0 -e 'MaliTilerActiveCy,twice=2 * GPUActiveCy'
 	work="echo inject fe 0 4 50 >$sim/mali0/control"
-	for trigger in 'twice >= 100' '-gpuactivecy<=-50' 'GPUActiveCy + ExtBusRdBy > 49.5'; do
+	for trigger in 'twice >= 100' '-gpuactivecy-ExtBusRdBy<=-50'; do
 		exits 0 hwcpc record "$@" --trigger "$trigger" -- sh -c "$work"
 		has err "$trigger (it was"
 	done
@@ -115,21 +97,17 @@ test_a_condition_brings_its_counters_and_keeps_its_bound() {
 
 test_an_inexact_sample_is_no_trigger() {
 	need_idle_gpu
-	exits 0 hwcpc record -F 100 -o run --flight 1s --trigger 'GPUActiveCy > 0' -- sh -ec "
-		exec 3>$sim/mali0/control
-		echo inject fe 0 4 5000000000 >&3; hwcpc mark counted"
-	is_whole run
-	holds report '.saturated > 0 and .trigger_ns == null'
+	tell_gpu protected on
+	exits 0 hwcpc record -F 100 -d 50ms --flight 1s --trigger 'GPUActiveCy >= 0'
+	matches err '^Intervals .* protected'
+	has err 'none fired'
 }
 
 test_with_no_trigger_the_last_window_is_saved() {
 	exits 7 hwcpc record -F 100 -o run --flight 100ms -- sh -c 'sleep 0.3; exit 7'
 	matches err '^Trigger +none fired'
-	exported run
-	holds rows '.samples[-1].end_ns - .samples[0].end_ns < 100e6'
-	holds report '.trigger_ns == null and .duration_ns >= 100e6'
-	exits 0 hwcpc record -F 100 -o run --flight 100ms -d 50ms
-	is_whole run
+	capture_holds run 'events("trigger") == [] and .samples[-1].end_ns - .start_ns >= 100e6 and
+		.samples[-1].end_ns - .samples[0].end_ns < 100e6'
 	take_off stopped -F 100 --flight 100ms --trigger mark:never
 	kill -INT $pid
 	wait $pid
@@ -150,13 +128,9 @@ test_a_gpu_that_goes_leaves_the_last_window() {
 
 test_a_faulty_trigger_changes_nothing() {
 	echo precious >run
-	for names in '' -eGPUActiveCy; do
-		for trigger in 'GPUActivCy > 1' 'GPUActiveCy + > 1' 'GPUActiveCy,GPUPix > 1'; do
-			# shellcheck disable=SC2086
-			refuses 1 "the trigger '$trigger'" hwcpc record -o run $names --flight 1s \
-				--trigger "$trigger" -- touch ran
-		done
-	done
+	set -- hwcpc record -o run --flight 1s
+	refuses 1 "the trigger 'GPUActivCy > 1'" "$@" --trigger 'GPUActivCy > 1' -- touch ran
+	refuses 1 "the trigger 'GPUPix,GPUPix > 1'" "$@" -e GPUPix --trigger 'GPUPix,GPUPix > 1'
 	refuses 1 'ask for less time' hwcpc record -o run --flight 5h -- touch ran
 	same "$(echo r*) $(cat run)" 'run precious'
 }

@@ -21,7 +21,7 @@
 
 /* No session opens on a system without it. */
 #ifndef __linux__
-#define ppoll(fds, count, timeout, mask) ((void)(timeout), poll(fds, count, 0))
+#define ppoll(fds, count, timeout, mask) ((void)(timeout), (void)(mask), poll(fds, count, 0))
 #endif
 
 int flight_parse(struct flight *flight, const struct flight_options *options,

@@ -7,7 +7,7 @@
 #include "command.h"
 #include "mark.h"
 
-_Static_assert(HWCPC_MARK_NAME_LENGTH == HWCPC_MAX_NAME_BYTES - 1, "mark.h stands alone");
+_Static_assert(HWCPC_MAX_NAME_BYTES - HWCPC_MARK_NAME_LENGTH == 1, "mark.h stands alone");
 _Static_assert(HWCPC_MARK_TIMEOUT_MS == HWCPC_MARK_WAIT_MS, "mark.h stands alone");
 
 static struct {
@@ -43,7 +43,7 @@ static int run(char **words)
 	if (copy_mark_name(name, words[0]))
 		return EXIT_USAGE;
 
-	error = hwcpc_mark_send(options.begin ? 'B' : options.end ? 'E' : 'M', name);
+	error = -hwcpc_mark_send(options.begin ? 'B' : options.end ? 'E' : 'M', name);
 	if (!error || error == ENOENT || error == ENXIO || error == ENODEV)
 		return 0;
 	if (error == EACCES || error == EPERM)

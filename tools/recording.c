@@ -136,12 +136,16 @@ void recording_print_capture(const struct recording *recording)
 
 void recording_print_samples(const struct recording *recording, const struct hwcpc_reader *reader)
 {
+	const struct hwcpc_summary_record *summary = hwcpc_reader_summary(reader);
 	const struct sink *sink = &recording->sink;
 
 	print_samples(stderr, reader, &sink->tally, sink->duration_ns);
 	if (sink->events || sink->events_lost || recording->tracer || recording->plan->tracing->jobs)
 		print_field(stderr, "Events", "%s recorded, %s lost", show_count(sink->events).text,
 			    show_count(sink->events_lost).text);
+	if (summary && summary->stats.cuts_skipped)
+		print_field(stderr, "Caution", "%s of them came too fast for a sample to end there",
+			    show_count(summary->stats.cuts_skipped).text);
 }
 
 int recording_conclude(const struct recording *recording, const struct hwcpc_summary_record *summary)

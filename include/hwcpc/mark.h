@@ -72,7 +72,7 @@ static inline int hwcpc_mark_to_device(int fd, const char *message, size_t bytes
 {
 	while (write(fd, message, bytes) < 0)
 		if (errno != EINTR)
-			return errno;
+			return -errno;
 	return 0;
 }
 
@@ -114,7 +114,7 @@ static inline int hwcpc_mark_to_socket(int fd, char *message, size_t bytes)
 		parcel.msg_controllen = sizeof(control);
 	}
 	while (!error && sendmsg(fd, &parcel, MSG_NOSIGNAL | MSG_DONTWAIT) < 0)
-		error = errno != EAGAIN ? errno : hwcpc_mark_await(fd, POLLOUT) ? 0 : EAGAIN;
+		error = errno != EAGAIN ? -errno : hwcpc_mark_await(fd, POLLOUT) ? 0 : -EAGAIN;
 	if (parcel.msg_control) {
 		close(ends[1]);
 		if (!error)
@@ -124,7 +124,7 @@ static inline int hwcpc_mark_to_socket(int fd, char *message, size_t bytes)
 	return error;
 }
 
-/* Sends a mark of the @kind 'M', 'B' or 'E'. Returns 0 or an errno value, and may change errno. */
+/* Sends a mark of the @kind 'M', 'B' or 'E'. Returns 0 or -errno, and may change errno. */
 static inline int hwcpc_mark_send(char kind, const char *name)
 {
 	char message[2 + HWCPC_MARK_NAME_LENGTH];
@@ -140,14 +140,14 @@ static inline int hwcpc_mark_send(char kind, const char *name)
 		return hwcpc_mark_to_device(fd, message, bytes);
 	if (fd >= 0) {
 		error = hwcpc_mark_to_socket(fd, message, bytes);
-		if (!error || error == EAGAIN)
+		if (!error || error == -EAGAIN)
 			return error;
 	}
 
 	/* A descriptor that stayed open would stop the module from being unloaded. */
 	fd = open("/dev/hwcpc", O_WRONLY | HWCPC_MARK_CLOEXEC);
 	if (fd < 0)
-		return errno;
+		return -errno;
 	error = hwcpc_mark_to_device(fd, message, bytes);
 	close(fd);
 	return error;
@@ -162,7 +162,7 @@ static inline void hwcpc_mark_quietly(char kind, const char *name)
 
 	if (now != HWCPC_MARK_LOAD(nobody_at) && name && *name) {
 		error = hwcpc_mark_send(kind, name);
-		if (error == ENOENT || error == EACCES || error == EPERM)
+		if (error == -ENOENT || error == -ENODEV || error == -EACCES || error == -EPERM)
 			HWCPC_MARK_STORE(nobody_at, now);
 	}
 	errno = saved;
@@ -172,7 +172,7 @@ static inline int hwcpc_mark_send(char kind, const char *name)
 {
 	(void)kind;
 	(void)name;
-	return ENOENT;
+	return -ENOENT;
 }
 
 static inline void hwcpc_mark_quietly(char kind, const char *name)

@@ -12,8 +12,9 @@
 #include "sampling.h"
 
 /* By then the ring has gone round, and every page of it is mapped. */
-#define WARM_UP_NS	(30 * SECOND)
-#define DURATION_NS	(10 * SECOND)
+#define WARM_UP_NS	(14 * SECOND)
+#define DURATION_NS	(2 * SECOND)
+#define NR_TRIES	3
 #define PERIOD_NS	MS
 
 static const char usage[] =
@@ -23,18 +24,27 @@ static const char usage[] =
 	"Prints, as JSON, the CPU time a sample of the whole system, less its rest. Run it as root,\n"
 	"with the GPU powered and busy.\n";
 
+/* The least of several tries, since the rest of the system has bursts of work. */
 static double busy_ns_per_period(void)
 {
-	int64_t busy_ns = meter_busy_ns();
-	uint64_t begin_ns = meter_now_ns();
+	int64_t least_ns = INT64_MAX;
 
-	meter_sleep_until(begin_ns + DURATION_NS);
-	return (double)(meter_busy_ns() - busy_ns) * PERIOD_NS / DURATION_NS;
+	for (int i = 0; i < NR_TRIES; i++) {
+		int64_t busy_ns = meter_busy_ns();
+
+		meter_sleep_until(meter_now_ns() + DURATION_NS);
+		busy_ns = meter_busy_ns() - busy_ns;
+		fprintf(stderr, "%.3f ms busy\n", busy_ns / 1e6);
+		if (busy_ns < least_ns)
+			least_ns = busy_ns;
+	}
+	return (double)least_ns * PERIOD_NS / DURATION_NS;
 }
 
 static double cost_of_waiting_for(char *trigger)
 {
-	char *argv[] = { "hwcpc", "record", "--flight=2s", "-o/dev/null", "--trigger", trigger, NULL };
+	char **argv = (char *[]){ "hwcpc", "record", "--flight=2s", "-o/dev/null", "--trigger",
+				  trigger, NULL };
 	double busy_ns;
 	pid_t child;
 

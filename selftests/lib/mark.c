@@ -35,7 +35,7 @@ FIXTURE_TEARDOWN(marks)
 /* Reading a message closes the descriptor that came with it, which lets the program go on. */
 static void *listen_to(void *data)
 {
-	FIXTURE_DATA(marks) *self = data;
+	struct _test_data_marks *self = data;
 	char *end = self->heard;
 	ssize_t bytes;
 
@@ -79,7 +79,7 @@ TEST_F(marks, a_stuck_recorder_does_not_stop_the_program)
 {
 	while (send(self->program, "full", 4, MSG_DONTWAIT) > 0)
 		;
-	EXPECT_EQ(EAGAIN, hwcpc_mark_send('M', "frame"));
+	EXPECT_EQ(-EAGAIN, hwcpc_mark_send('M', "frame"));
 }
 
 TEST_F(marks, a_number_that_was_reused_is_left_alone)

@@ -9,9 +9,11 @@
 
 #if HWCPC_HAS_DRIVER_MARKS
 
-static_assert((int)HWCPC_MARK == HWCPC_EVENT_MARK &&
-	      (int)HWCPC_REGION_BEGIN == HWCPC_EVENT_REGION_BEGIN &&
-	      (int)HWCPC_REGION_END == HWCPC_EVENT_REGION_END);
+#define SAME_KIND(drivers, streams) static_assert((int)(drivers) == (int)(streams))
+
+SAME_KIND(HWCPC_MARK, HWCPC_EVENT_MARK);
+SAME_KIND(HWCPC_REGION_BEGIN, HWCPC_EVENT_REGION_BEGIN);
+SAME_KIND(HWCPC_REGION_END, HWCPC_EVENT_REGION_END);
 
 static DEFINE_MUTEX(users_lock);
 static unsigned int nr_users;

@@ -51,10 +51,15 @@ static void ask(struct hwcpc_events *events, enum hwcpc_request request)
 		irq_work_queue(&events->irq_work);
 }
 
+static bool is_this_jiffy(const unsigned long *when)
+{
+	return jiffies - READ_ONCE(*when) == 0;
+}
+
 void hwcpc_events_cut(struct hwcpc_events *events)
 {
 	/* A tracepoint that the sampler's own wake-up fires would otherwise keep it awake. */
-	if (READ_ONCE(events->no_cuts_in) == jiffies)
+	if (is_this_jiffy(&events->no_cuts_in))
 		atomic_inc(&events->cuts_skipped);
 	else
 		ask(events, HWCPC_REQUEST_CUT);
@@ -79,11 +84,9 @@ void hwcpc_events_miss_cut(struct hwcpc_events *events)
 /* With a long period the queue has to be emptied between samples, but not at a flood's pace. */
 static void flush_soon(struct hwcpc_events *events)
 {
-	unsigned long now = jiffies;
-
-	if (READ_ONCE(events->flushed_in) == now)
+	if (is_this_jiffy(&events->flushed_in))
 		return;
-	WRITE_ONCE(events->flushed_in, now);
+	WRITE_ONCE(events->flushed_in, jiffies);
 	ask(events, HWCPC_REQUEST_WORK);
 }
 

@@ -284,12 +284,13 @@ int hwcpc_digest_add(struct hwcpc_digest *digest, const struct hwcpc_row *row)
 		return hwcpc_no_memory();
 	group->shown.rows++;
 	group->shown.exact_rows += row->exact;
+	group->shown.complete_rows += row->complete;
 	group->shown.duration_ns += row->duration_ns;
 	group->shown.sampled_ns += row->sampled_ns;
 	group->shown.shared_ns += row->shared_ns;
 	if (!(row->activity->flags & untimed))
 		ret = add_timed(digest, group, row);
-	for (size_t i = 0; !ret && row->exact && i < digest->batch->nr_columns; i++) {
+	for (size_t i = 0; !ret && row->complete && i < digest->batch->nr_columns; i++) {
 		const struct hwcpc_column *column = row->total->columns[i];
 
 		if (column->integers)
@@ -360,7 +361,7 @@ const struct hwcpc_group *hwcpc_digest_group(struct hwcpc_digest *digest, size_t
 	for (size_t i = 0; i < shown->nr_longest; i++)
 		shown->longest[i] = show_row(digest, group->longest[i], digest->longest[i]);
 	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++)
-		table->flags[i] = shown->exact_rows ? 0 : HWCPC_SAMPLE_UNKNOWN;
+		table->flags[i] = shown->complete_rows ? 0 : HWCPC_SAMPLE_UNKNOWN;
 	find_percentiles(&group->series[nr_columns], shown->durations, true);
 	for (size_t i = 0; i < nr_columns; i++)
 		find_percentiles(&group->series[i], table->values + i * HWCPC_NR_PERCENTILES,

@@ -177,8 +177,10 @@ static int give(struct hwcpc_ledger *ledger, struct account *account)
 	row->samples = counts[HWCPC_WORD_SAMPLES];
 	row->total = hwcpc_decoder_evaluate(ledger->options.decoder, counts,
 					    ~HWCPC_SAMPLE_EVENTS_LOST);
-	row->exact = !activity->flags && activity->kind != HWCPC_ACTIVITY_SHARED &&
-		     !(row->total->flags[0] & (HWCPC_SAMPLE_INEXACT | HWCPC_SAMPLE_UNKNOWN));
+	row->complete = !(activity->flags & ~HWCPC_ACTIVITY_COARSE) &&
+			activity->kind != HWCPC_ACTIVITY_SHARED &&
+			!(row->total->flags[0] & (HWCPC_SAMPLE_INEXACT | HWCPC_SAMPLE_UNKNOWN));
+	row->exact = row->complete && !activity->flags;
 	ret = ledger->options.take_row(ledger->options.context, row);
 	return ret < 0 ? ret : 0;
 }

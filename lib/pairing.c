@@ -26,6 +26,7 @@ struct edge {
 	uint32_t pid;
 	uint8_t kind;		/* enum hwcpc_activity_kind */
 	uint8_t type;		/* enum edge_type */
+	uint8_t flags;		/* that it gives its activity */
 };
 
 struct open {
@@ -198,6 +199,9 @@ static int add_event(struct hwcpc_pairing *pairing, const struct hwcpc_event_rec
 		return 0;
 	edge.kind = meanings[event->kind].kind;
 	edge.type = meanings[event->kind].type;
+	if (edge.kind == HWCPC_ACTIVITY_SPAN || event->kind == HWCPC_EVENT_FRAME ||
+	    (edge.kind != HWCPC_ACTIVITY_JOB && event->value == HWCPC_MARK_UNCUT))
+		edge.flags = HWCPC_ACTIVITY_COARSE;
 	return push(pairing, &edge,
 		    event->kind == HWCPC_EVENT_JOB_END ? NULL : hwcpc_event_name(event));
 }
@@ -217,7 +221,7 @@ int hwcpc_pairing_expect(struct hwcpc_pairing *pairing, const struct hwcpc_activ
 {
 	struct edge edge = {
 		orphan->begin_ns, ((const struct open *)orphan)->serial, orphan->track,
-		orphan->value, NULL, orphan->pid, orphan->kind, EDGE_EXPECTED
+		orphan->value, NULL, orphan->pid, orphan->kind, EDGE_EXPECTED, 0
 	};
 
 	return push(pairing, &edge, orphan->name);
@@ -308,7 +312,7 @@ static int begin(struct hwcpc_pairing *pairing, const struct edge *edge,
 	*open = (struct open){
 		.activity = {
 			.kind = edge->kind,
-			.flags = edge->type == EDGE_BEGIN ? 0 : HWCPC_ACTIVITY_NO_BEGIN,
+			.flags = edge->type == EDGE_BEGIN ? edge->flags : HWCPC_ACTIVITY_NO_BEGIN,
 			.name = edge->group->text,
 			.pid = edge->pid,
 			.group = edge->group->index,
@@ -376,7 +380,8 @@ static int take_edge(struct hwcpc_pairing *pairing, struct hwcpc_activity **acti
 		over = find_stale(pairing, &edge, begun);
 	/* The edge itself is left for the next call. */
 	if (over) {
-		*activity = end(pairing, over, edge.time_ns, is_frame ? 0 : HWCPC_ACTIVITY_NO_END);
+		*activity = end(pairing, over, edge.time_ns,
+				is_frame ? edge.flags : HWCPC_ACTIVITY_NO_END);
 		return 1;
 	}
 
@@ -384,7 +389,7 @@ static int take_edge(struct hwcpc_pairing *pairing, struct hwcpc_activity **acti
 	if (edge.kind == HWCPC_ACTIVITY_LOSS)
 		*activity = lose(pairing, &edge);
 	else if (begun)
-		*activity = end(pairing, begun, edge.time_ns, 0);
+		*activity = end(pairing, begun, edge.time_ns, edge.flags);
 	else if (edge.type == EDGE_END)
 		return end_orphan(pairing, edge, activity);
 	else

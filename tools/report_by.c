@@ -178,6 +178,7 @@ struct json json_breakdown(struct breakdown *breakdown)
 		json_integer(json, "count", group->rows);
 		json_integer(json, "timed", group->timed_rows);
 		json_integer(json, "exact", group->exact_rows);
+		json_integer(json, "complete", group->complete_rows);
 		json_integer(json, "duration_ns", group->duration_ns);
 		json_integer(json, "sampled_ns", group->sampled_ns);
 		json_integer(json, "shared_ns", group->shared_ns);
@@ -361,14 +362,16 @@ static void print_group(const struct rows *rows, const struct hwcpc_group *group
 	free(label);
 	if (longest)
 		print_longest(group, first_ns);
-	if (!group->exact_rows) {
-		printf("  No %s is exact, so the counters have no percentiles. An export has each row.\n",
+	if (!group->complete_rows) {
+		printf("  No %s is complete, so the counters have no percentiles. An export has each row.\n",
 		       activity_kind_name(group->first->kind));
 		return;
 	}
-	table_add(&table, group->exact_rows == group->rows ? "Counter" : "Counter, of exact rows");
+	if (group->exact_rows < group->complete_rows)
+		puts("  Coarse: no sample ends at these edges, so the counts are those of the sampled time.");
+	table_add(&table, group->complete_rows == group->rows ? "Counter" : "Counter, of complete rows");
 	table_add_each(&table, "p50|p90|p99|Max");
-	table_add_each(&table, longest && longest->exact ? "Longest|" : "Longest (inexact)|");
+	table_add_each(&table, longest && longest->complete ? "Longest|" : "Longest (incomplete)|");
 	for (size_t column = 0; column < rows->batch->nr_columns; column++) {
 		for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++)
 			values[i] = show_cell(group->percentiles, column, i);

@@ -162,7 +162,7 @@ const char *activity_kind_name(enum hwcpc_activity_kind kind)
 char *row_flags(char *out, const struct hwcpc_row *row, const char *between)
 {
 	static const char *const names[] = {
-		"no_begin", "no_end", "lost_events", "late", "clipped", "shared"
+		"no_begin", "no_end", "lost_events", "late", "clipped", "shared", "coarse"
 	};
 	uint32_t of_samples = row->samples ? row->total->flags[0] : 0;
 	const char *before = "";

@@ -39,6 +39,8 @@ enum hwcpc_activity_kind {
 #define HWCPC_ACTIVITY_LATE	(1u << 3)	/* an event came after its samples were given out */
 #define HWCPC_ACTIVITY_CLIPPED	(1u << 4)	/* it runs past the first or the last sample */
 #define HWCPC_ACTIVITY_SHARES	(1u << 5)	/* some of its samples are in shared rows */
+/* Nothing waited for a sample to end at one of its edges, so its counts include time outside it. */
+#define HWCPC_ACTIVITY_COARSE	(1u << 6)
 
 #define HWCPC_NO_GROUP UINT32_MAX
 
@@ -101,6 +103,7 @@ struct hwcpc_row {
 	uint64_t covered_begin_ns;	/* from the first of either sort to the last */
 	uint64_t covered_end_ns;
 	bool exact;			/* it has no flags, and no counts may be missing */
+	bool complete;			/* it is exact, but for being coarse */
 	const struct hwcpc_batch *total;	/* one row; UNKNOWN if it has no samples */
 	size_t nr_sharers;
 	const struct hwcpc_activity *const *sharers;	/* of a shared row; times are not final */
@@ -150,7 +153,8 @@ struct hwcpc_group {
 	const struct hwcpc_activity *first;
 	uint64_t rows;
 	uint64_t timed_rows;		/* with a sure begin and end; @durations are theirs */
-	uint64_t exact_rows;		/* @percentiles are theirs */
+	uint64_t exact_rows;
+	uint64_t complete_rows;		/* @percentiles are theirs */
 	uint64_t duration_ns;		/* these three are sums over all rows */
 	uint64_t sampled_ns;
 	uint64_t shared_ns;

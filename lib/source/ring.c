@@ -23,9 +23,10 @@ bool hwcpc_ring_make_room(struct hwcpc_ring *ring)
 
 	if (!ring->history_ns)
 		return false;
-	/* A */
-	if (!ring->overwrites)
+	if (!ring->overwrites) {
+		/* A */
 		droppable = smp_load_acquire(&ring->control->tail) - ring->oldest;
+	}
 	if (droppable > used)
 		return false;
 

@@ -85,19 +85,20 @@ test_back_to_back_regions_are_not_shared() {
 
 test_a_region_that_did_not_wait_has_its_first_sample() {
 	make_run '@300 region_begin 0 1 1 irq' 1 '@300 region_end 0 1 1 irq' 10 100
-	rows mark 'region irq 11 exact' 'none irq 100 exact'
+	rows mark 'region irq 11 coarse' 'none irq 100 exact'
 }
 
 test_frames_move_to_the_ends_of_samples() {
 	make_run '@300 frame 1 1 0 drm:flip' 1 10 '@300 frame 1 1 0 drm:flip' 100 \
 		'@300 frame 1 1 0 drm:flip' 1000 10000
 	for by in mark frame FRAMES Marks; do
-		rows $by 'frame drm:flip 110 exact' 'frame drm:flip 1000 exact' \
-			'frame drm:flip 10000 no_end' 'none drm:flip 1 exact'
+		rows $by 'frame drm:flip 110 coarse' 'frame drm:flip 1000 coarse' \
+			'frame drm:flip 10000 no_end coarse' 'none drm:flip 1 exact'
 	done
 	holds out '.rows[0] | [.begin_ns, .end_ns, .covered_begin_ns, .covered_end_ns] ==
 		   [300000, 2300000, 1000000, 3000000]'
 	holds out '.groups[0] | .count == 3 and .timed == 2 and .moved_ns == 700000'
+	holds out '.groups[0] | .exact == 0 and .complete == 2 and .max.values.MaliGPUActiveCy == 1000'
 }
 
 test_a_frame_within_one_sample_shares_it() {
@@ -109,7 +110,7 @@ test_a_frame_within_one_sample_shares_it() {
 test_each_name_divides_the_capture_by_itself() {
 	make_run '@1 span_begin 1 1 0 outer' 1 '@1 span_begin 1 1 0 inner' \
 		'@9 span_end 1 1 0 inner' 10 '@1 span_end 1 1 0 outer' 100 1000
-	rows span 'span inner 10 exact' 'span outer 111 exact' 'none outer 1000 exact' \
+	rows span 'span inner 10 coarse' 'span outer 111 coarse' 'none outer 1000 exact' \
 		'none inner 1101 exact'
 }
 

@@ -259,7 +259,7 @@ TEST(percentiles_of_many_rows_are_within_their_bound)
 	const struct hwcpc_column column = { .reals = &real }, *columns = &column;
 	const struct hwcpc_batch total = { .flags = &flags, .nr_columns = 1, .columns = &columns };
 	const struct hwcpc_activity activity = { .name = "" };
-	struct hwcpc_row row = { .activity = &activity, .total = &total, .exact = true };
+	struct hwcpc_row row = { .activity = &activity, .total = &total, .complete = true };
 	const struct hwcpc_group *group;
 	struct hwcpc_digest *digest;
 

@@ -213,6 +213,9 @@ TEST_F_TIMEOUT(tracer, spans_pair_across_threads_and_recursion, TIMEOUT)
 	struct statfs mount;
 
 	START(.functions = LIST("Notify_Change ", "hrtimer_nanosleep", "notify_change"));
+	/* Writing to tracefs calls it too. */
+	read_until(self, UINT64_MAX);
+	self->count = 0;
 	ASSERT_EQ(0, fchmod(file, 0600));
 	unlink(path);
 	ASSERT_EQ(0, statfs("/tmp", &mount));

@@ -44,7 +44,7 @@ test_a_tracepoint_falls_inside_its_span() {
 	before=$(tracefs_state)
 	# shellcheck disable=SC2016
 	exits 0 hwcpc record -F 100 --span $function --frame-event TASK_RENAME -o run -- \
-		sh -c 'echo $$; printf renamed >/proc/$$/comm; ls -l /proc/$$/fd'
+		sh -c 'echo $$; printf renamed >/proc/$$/comm; ls -l /proc/$$/fd; :'
 	lacks out tracing
 	export_run
 	holds json "[.events[] | select(.track == $(head -n 1 out))][-3:] |

@@ -23,7 +23,7 @@ struct hwcpc_pmu_place {
 	bool times_bus_bytes;
 };
 
-#define NAME(name, unit)	{},
+#define NAME(...)		{},
 #define AT(...)			{ __VA_ARGS__ },
 static const struct hwcpc_pmu_place places[] = {
 #include "pmu_names.inc"
@@ -37,7 +37,7 @@ static const struct hwcpc_pmu_place places[] = {
 #define AT(...)
 static const char texts[] =
 #include "pmu_names.inc"
-	"";
+;
 
 static bool matches(const struct product *product, const struct hwcpc_gpu_info *gpu)
 {

@@ -82,6 +82,9 @@ static void spell(char *out, size_t size, const char *name)
 
 	if (2 * strlen(name) >= size)
 		errx(1, "%s is too long", name);
+	/* perf looks its own names up in every PMU. */
+	if (!strcmp(first, "Instructions"))
+		out = stpcpy(out, "gpu_");
 	for (const char *at = first; *at; at++) {
 		if (has_humps && at > first && isupper(*at) && (!isupper(at[-1]) || islower(at[1])))
 			*out++ = '_';
@@ -206,8 +209,8 @@ static FILE *create(const char *path)
 
 	if (!file)
 		err(1, "%s", path);
-	fputs("/* SPDX-License-Identifier: MIT */\n"
-	      "/* Written by \"make pmu-names\" from db/, whose LICENSE covers it. Do not edit. */\n",
+	fprintf(file, "/* SPDX-License-%s: MIT */\n", "Identifier");
+	fputs("/* Written by \"make pmu-names\" from db/, whose LICENSE covers it. Do not edit. */\n",
 	      file);
 	return file;
 }

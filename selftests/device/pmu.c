@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The PMU, through perf_event_open(). perf.sh compares each of its names with a recording. */
+/* The PMU, through perf_event_open(). perf.sh compares its names with a recording. */
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 
@@ -237,22 +237,29 @@ TEST_F(pmu, refuses_what_it_cannot_count)
 		EXPECT_EQ(-ENOENT, try_event(raw(mali, HWCPC_BLOCK_CORE, 64)));
 		EXPECT_EQ(-ENOENT, try_event(raw(mali, HWCPC_BLOCK_CSG, 4)));
 		EXPECT_EQ(-ENOENT, try_event(raw(mali, SP, 4)));
-		attr = good, attr.config1 = 0x3;
+		attr = good;
+		attr.config1 = 0x3;
 		EXPECT_EQ(-ENOENT, try_event(attr));
 		EXPECT_EQ(i, sim_stat(mali, "kinstr_readers"));
 		open_event(good);
 	}
-	attr = good, attr.config |= 1;
+	attr = good;
+	attr.config |= 1;
 	EXPECT_EQ(-ENOENT, try_event(attr));
-	attr = good, attr.config |= 1ull << 63;
+	attr = good;
+	attr.config |= 1ull << 63;
 	EXPECT_EQ(-ENOENT, try_event(attr));
-	attr = good, attr.config |= 0xfull << 48;
+	attr = good;
+	attr.config |= 0xfull << 48;
 	EXPECT_EQ(-ENODEV, try_event(attr));
-	attr = good, attr.sample_period = 1000;
+	attr = good;
+	attr.sample_period = 1000;
 	EXPECT_EQ(-EINVAL, try_event(attr));
-	attr = good, attr.exclude_kernel = 1;
+	attr = good;
+	attr.exclude_kernel = 1;
 	EXPECT_EQ(-EINVAL, try_event(attr));
-	attr = good, attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
+	attr = good;
+	attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
 	attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY;
 	EXPECT_EQ(-EOPNOTSUPP, try_event(attr));
 	EXPECT_EQ(-EINVAL, try_open(good, getpid(), -1, -1));

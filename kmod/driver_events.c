@@ -31,9 +31,14 @@ void hwcpc_driver_tell_frequency(struct hwcpc_driver_events *driver, u64 hz)
 }
 
 /* Every calling convention lets it ignore the tracepoint's arguments, though CFI does not. */
-HWCPC_PROBE(on_any)
+static void on_any(void *data)
 {
 	hwcpc_events_cut(*(struct hwcpc_events **)data);
+}
+
+static int on_any_model(void *data)
+{
+	return 0;
 }
 
 /* A name is looked for in the driver, then in the kernel, then in the other modules. */

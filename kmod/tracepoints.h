@@ -16,8 +16,8 @@ struct tracepoint;
  * function that calls the probes. That returns an int, so it is compared with NAME_model.
  */
 #define HWCPC_PROBE(name, ...)							\
-	static int name##_model(void *data, ##__VA_ARGS__) { return 0; }	\
-	static void name(void *data, ##__VA_ARGS__)
+	static int name##_model(void *data, __VA_ARGS__) { return 0; }	\
+	static void name(void *data, __VA_ARGS__)
 
 struct hwcpc_probe {
 	const char *tracepoint;

@@ -88,15 +88,12 @@ void sim_trace_power(const struct sim_gpu *gpu)
 	sim_trace_frequency(gpu, on ? gpu->shape.mhz : 0);
 }
 
-#ifdef TRACEPOINTS_ENABLED
 #define HIDE(event) (__tracepoint_mali_##event.name = hidden ? "hidden_" #event : "mali_" #event)
-#else
-#define HIDE(event)
-#endif
 
 /* Under other names they are missing, to a search and in any new instance of tracefs. */
 void sim_trace_hide(bool hidden)
 {
+#ifdef TRACEPOINTS_ENABLED
 	HIDE(job_slots_event);
 	HIDE(pm_status);
 	HIDE(CSG_SLOT_START_REQ);
@@ -106,4 +103,5 @@ void sim_trace_hide(bool hidden)
 	HIDE(CSG_SLOT_STOP_REQ);
 	HIDE(CSG_SLOT_STOPPED);
 	HIDE(CSG_SLOT_CLEANED);
+#endif
 }

@@ -14,6 +14,8 @@
 #include "sampler.h"
 
 struct session {
+	/* A privileged program can be led to use a file that is not its own. */
+	bool opened_with_perfmon;
 	struct mutex start_lock;	/* held while starting */
 	struct hwcpc_sampler *sampler;	/* set once, with release */
 	wait_queue_head_t readers;
@@ -64,6 +66,11 @@ static int bad_address(char *message)
 	return hwcpc_refuse(message, EFAULT, "the ioctl's argument is at a bad address");
 }
 
+static bool is_privileged(const struct session *session)
+{
+	return session->opened_with_perfmon && perfmon_capable();
+}
+
 static int start_session(struct session *session, const struct hwcpc_config *config,
 			 const struct hwcpc_hand_over *handed, char *message)
 {
@@ -75,7 +82,8 @@ static int start_session(struct session *session, const struct hwcpc_config *con
 	if (session->sampler || session->handed)
 		err = hwcpc_refuse(message, EBUSY, "this file has had its session: open another");
 	else
-		err = hwcpc_sampler_open(&sampler, config, handed, &session->readers, message);
+		err = hwcpc_sampler_open(&sampler, config, handed, &session->readers,
+					 is_privileged(session), message);
 	if (!err && handed)
 		session->handed = sampler;
 	else if (!err)
@@ -297,7 +305,7 @@ static noinline int ioctl_hand_over(struct session *session, void __user *arg, c
 	int step;
 
 	/* The driver is called with none of the checks that the caller's own ioctls would meet. */
-	if (!perfmon_capable())
+	if (!is_privileged(session))
 		return hwcpc_refuse(message, EPERM, "handing a GPU over needs CAP_PERFMON");
 	if (!mutex_trylock(&session->lend_lock))
 		return hwcpc_refuse(message, EBUSY, "this session has a lent thread already");
@@ -389,6 +397,7 @@ static int hwcpc_open(struct inode *inode, struct file *file)
 
 	if (!session)
 		return -ENOMEM;
+	session->opened_with_perfmon = file->f_mode & FMODE_READ && perfmon_capable();
 	mutex_init(&session->start_lock);
 	mutex_init(&session->lend_lock);
 	mutex_init(&session->read_lock);

@@ -28,7 +28,8 @@ struct hwcpc_events {
 
 	atomic_t head, lost, cuts_skipped;
 	u32 tail;
-	u32 uncut_before;		/* the marks before this position wait no longer */
+	u32 idle_dumps;
+	atomic_t uncut_before;		/* the marks before this position wait no longer */
 	u64 drained_ns;			/* no earlier event can be lost any more */
 	struct slot slots[NR_SLOTS];
 };
@@ -37,9 +38,7 @@ static void pass_requests_on(struct irq_work *work)
 {
 	struct hwcpc_events *events = container_of(work, struct hwcpc_events, irq_work);
 
-	/* Once it serves no more cuts, each of the thread's sleeps could otherwise wake it again. */
-	if (test_and_clear_bit(HWCPC_REQUEST_CUT, &events->requests) &&
-	    !test_bit(HWCPC_REQUEST_CUT, &events->sampler->requests))
+	if (test_and_clear_bit(HWCPC_REQUEST_CUT, &events->requests))
 		hwcpc_thread_ask(events->sampler, HWCPC_REQUEST_CUT);
 	if (test_and_clear_bit(HWCPC_REQUEST_WORK, &events->requests))
 		hwcpc_thread_ask(events->sampler, HWCPC_REQUEST_WORK);
@@ -58,10 +57,10 @@ static bool is_this_jiffy(const unsigned long *when)
 
 void hwcpc_events_cut(struct hwcpc_events *events)
 {
-	/* A tracepoint that the sampler's own wake-up fires would otherwise keep it awake. */
+	/* Both tests keep a tracepoint that the wake-up itself fires from going round for ever. */
 	if (is_this_jiffy(&events->no_cuts_in))
 		atomic_inc(&events->cuts_skipped);
-	else
+	else if (!test_bit(HWCPC_REQUEST_CUT, &events->sampler->requests))
 		ask(events, HWCPC_REQUEST_CUT);
 }
 
@@ -78,7 +77,16 @@ int hwcpc_events_serve_cut(struct hwcpc_events *events)
 
 void hwcpc_events_miss_cut(struct hwcpc_events *events)
 {
-	WRITE_ONCE(events->uncut_before, atomic_read(&events->head));
+	int before = atomic_read_acquire(&events->uncut_before);
+
+	/* The head is read afresh each time, so that this never goes back. */
+	while (!atomic_try_cmpxchg(&events->uncut_before, &before, atomic_read(&events->head)))
+		;
+}
+
+unsigned int hwcpc_events_idle_dumps(const struct hwcpc_events *events)
+{
+	return READ_ONCE(events->idle_dumps);
 }
 
 /* With a long period the queue has to be emptied between samples, but not at a flood's pace. */
@@ -160,7 +168,12 @@ static noinline void count_losses(struct hwcpc_events *events, struct hwcpc_jour
 		hwcpc_journal_lose(journal, lost, events->drained_ns);
 }
 
-static void drain(struct hwcpc_journal *journal, u64 until_ns)
+static bool is_mark(const struct hwcpc_event *event)
+{
+	return event->kind >= HWCPC_EVENT_MARK && event->kind <= HWCPC_EVENT_REGION_END;
+}
+
+static void drain(struct hwcpc_journal *journal, u64 until_ns, u32 flags)
 {
 	struct hwcpc_sampler *sampler = container_of(journal, struct hwcpc_sampler, recorder.journal);
 	struct hwcpc_events *events = sampler->events;
@@ -175,19 +188,26 @@ static void drain(struct hwcpc_journal *journal, u64 until_ns)
 		emptied = smp_load_acquire(&slot->turn) != tail + 1;
 		if (emptied || event->time_ns > until_ns)
 			break;
+		if (is_mark(event) && atomic_read(&events->uncut_before) - tail - 1 < NR_SLOTS)
+			event->value = HWCPC_MARK_UNCUT;
+		/* Whether it gets its sample is not known yet. */
+		if (is_mark(event) && !event->value && flags & HWCPC_DUMP_BETWEEN)
+			break;
 		if (event->kind == HWCPC_EVENT_JOB_BEGIN && event->pid && !event->name[0])
 			name_owner(event);
-		if (event->kind >= HWCPC_EVENT_MARK &&
-		    READ_ONCE(events->uncut_before) - tail - 1 < NR_SLOTS)
-			event->value = HWCPC_MARK_UNCUT;
-		hwcpc_recorder_event(&sampler->recorder, event);
+		if (event->kind == HWCPC_EVENT_LOST)
+			hwcpc_journal_lose(journal, event->value, event->track);
+		else
+			hwcpc_recorder_event(&sampler->recorder, event);
 	}
+	if (flags & HWCPC_SAMPLE_IDLE)
+		WRITE_ONCE(events->idle_dumps, events->idle_dumps + 1);
 	/* R */
 	smp_store_release(&events->tail, tail);
 
 	if (unlikely(atomic_read(&events->lost)))
 		count_losses(events, journal, emptied);
-	else
+	else if (until_ns)
 		events->drained_ns = until_ns;
 	if (unlikely(atomic_read(&events->cuts_skipped)))
 		journal->stats->cuts_skipped += atomic_xchg(&events->cuts_skipped, 0);

@@ -22,6 +22,9 @@ void hwcpc_events_post(struct hwcpc_events *events, enum hwcpc_event_kind kind, 
 /* Has the present sample ended soon. */
 void hwcpc_events_cut(struct hwcpc_events *events);
 
+/* How many dumps have found that the GPU did no work since the one before. */
+unsigned int hwcpc_events_idle_dumps(const struct hwcpc_events *events);
+
 /* The marks that are in the queue go on without their sample. */
 void hwcpc_events_miss_cut(struct hwcpc_events *events);
 

@@ -7,8 +7,12 @@
  * atom that is taken back before it ran has no stop, and starts again later. Where that leaves
  * doubt, a slot here holds too few atoms rather than too many: that error ends once the real slot
  * is empty, while the other would give each later job to the owner of the one before.
+ *
+ * A slot that holds too few takes each job for the next one's. So until it is sure, as it is not
+ * at the start, a job has an owner only if the atom before it had the same.
  */
 #include <linux/fs.h>
+#include <linux/ktime.h>
 
 #include "driver_probes.h"
 #include "port.h"
@@ -27,13 +31,17 @@ struct atom {
 	u32 tgid, pid;
 	u8 id;
 	u64 job;	/* its number, once it has begun */
+	u32 owner;	/* of that job: @tgid, or 0 */
 };
 
 struct slot {
 	struct atom atoms[SLOT_ATOMS];
 	u8 count;
 	bool doubtful;	/* the first atom may have been taken back */
-	bool used;
+	bool sure;	/* it has no atom that is not here */
+	u32 last_tgid;
+	unsigned int idle_dumps;	/* as of when it stopped being sure */
+	u64 unsure_ns;
 };
 
 struct kbase_events {
@@ -48,7 +56,9 @@ static void begin_job(struct kbase_events *kbase, struct slot *slot, struct atom
 	if (atom->job)
 		return;
 	atom->job = ++kbase->jobs;
-	hwcpc_events_post(kbase->driver.events, HWCPC_EVENT_JOB_BEGIN, atom->tgid,
+	atom->owner = slot->sure || atom->tgid == slot->last_tgid ? atom->tgid : 0;
+	slot->last_tgid = atom->tgid;
+	hwcpc_events_post(kbase->driver.events, HWCPC_EVENT_JOB_BEGIN, atom->owner,
 			  slot - kbase->slots, atom->job, NULL);
 }
 
@@ -57,7 +67,7 @@ static void remove_atom(struct kbase_events *kbase, struct slot *slot, unsigned 
 	const struct atom *atom = &slot->atoms[place];
 
 	if (atom->job)
-		hwcpc_events_post(kbase->driver.events, HWCPC_EVENT_JOB_END, atom->tgid,
+		hwcpc_events_post(kbase->driver.events, HWCPC_EVENT_JOB_END, atom->owner,
 				  slot - kbase->slots, atom->job, NULL);
 	slot->count--;
 	if (!place) {
@@ -82,7 +92,8 @@ static void start(struct kbase_events *kbase, struct slot *slot, struct atom ato
 		remove_atom(kbase, slot, !slot->doubtful);
 
 	slot->atoms[slot->count++] = atom;
-	slot->used = true;
+	slot->sure |= (slot->count == SLOT_ATOMS && !slot->doubtful) ||
+		      hwcpc_events_idle_dumps(kbase->driver.events) != slot->idle_dumps;
 	begin_job(kbase, slot, &slot->atoms[0]);
 	if (slot->doubtful)
 		begin_job(kbase, slot, &slot->atoms[1]);
@@ -93,9 +104,17 @@ static void stop(struct kbase_events *kbase, struct slot *slot, bool soft)
 	/* A soft stop takes back a next atom of the same context, and may take another's. */
 	bool both = slot->doubtful || (soft && slot->atoms[0].tgid == slot->atoms[1].tgid);
 
-	if (!slot->used)
+	/* An atom that was never seen to run: from before the stream, or hidden by a soft stop. */
+	if (!slot->count && !slot->sure && !slot->unsure_ns)
 		hwcpc_events_post(kbase->driver.events, HWCPC_EVENT_JOB_END, 0, slot - kbase->slots,
 				  0, NULL);
+	else if (!slot->count && !slot->sure)
+		hwcpc_events_post(kbase->driver.events, HWCPC_EVENT_LOST, 0, slot->unsure_ns, 1, NULL);
+	if (slot->doubtful && slot->count == SLOT_ATOMS) {
+		slot->sure = false;
+		slot->idle_dumps = hwcpc_events_idle_dumps(kbase->driver.events);
+		slot->unsure_ns = ktime_get_raw_ns();
+	}
 	if (both || slot->count < SLOT_ATOMS) {
 		empty_slot(kbase, slot);
 		return;
@@ -144,7 +163,7 @@ HWCPC_PROBE(on_power, u32 gpu, u32 core_type, u64 powered)
 	raw_spin_lock_irqsave(&kbase->driver.lock, flags);
 	for (int i = 0; !powered && i < JOB_SLOTS; i++) {
 		empty_slot(kbase, &kbase->slots[i]);
-		kbase->slots[i].used = true;
+		kbase->slots[i].sure = true;
 	}
 	raw_spin_unlock_irqrestore(&kbase->driver.lock, flags);
 	hwcpc_driver_tell_power(&kbase->driver, powered);

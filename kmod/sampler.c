@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A sampler as its owner sees it. */
-#include <linux/capability.h>
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
 #include <linux/uaccess.h>
@@ -140,7 +139,6 @@ static int prepare_events(struct hwcpc_sampler *sampler, char *message)
 		return err;
 	for (i = 0; i < journal->nr_hooks; i++)
 		probes |= journal->hooks[i].kind == HWCPC_HOOK_CUT_AT_TRACEPOINT;
-	sampler->privileged = perfmon_capable();
 	if (probes && !sampler->privileged)
 		return hwcpc_refuse(message, EPERM,
 				    "hooking the kernel's tracepoints needs CAP_PERFMON: run this as root");
@@ -150,7 +148,7 @@ static int prepare_events(struct hwcpc_sampler *sampler, char *message)
 
 int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *config,
 		       const struct hwcpc_hand_over *handed, wait_queue_head_t *readers,
-		       char *message)
+		       bool privileged, char *message)
 {
 	struct hwcpc_sampler *sampler;
 	int err = hwcpc_config_check(config, message);
@@ -161,6 +159,7 @@ int hwcpc_sampler_open(struct hwcpc_sampler **out, const struct hwcpc_config *co
 	if (!sampler)
 		return hwcpc_no_memory(message);
 	sampler->readers = readers;
+	sampler->privileged = privileged;
 	if (copy_from_user(sampler->ids, u64_to_user_ptr(config->counters),
 			   config->nr_counters * sizeof(*sampler->ids)))
 		err = hwcpc_refuse(message, EFAULT, "the list of counters cannot be read");

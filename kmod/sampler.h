@@ -72,7 +72,7 @@ int hwcpc_sampler_describe(struct hwcpc_sampler **sampler, u32 index, char *mess
  */
 int hwcpc_sampler_open(struct hwcpc_sampler **sampler, const struct hwcpc_config *config,
 		       const struct hwcpc_hand_over *handed, wait_queue_head_t *readers,
-		       char *message);
+		       bool privileged, char *message);
 /* The same for the PMU, whose @config is sound and whose counters are in @ids. */
 int hwcpc_sampler_open_kernel(struct hwcpc_sampler **sampler, const struct hwcpc_config *config,
 			      const struct hwcpc_counter_id *ids, wait_queue_head_t *readers,

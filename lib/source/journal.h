@@ -13,6 +13,9 @@
 /* A mark as it is written: its kind, its name and a line end. */
 #define HWCPC_MARK_TEXT_BYTES	(HWCPC_MAX_NAME_BYTES + 3)
 
+/* Beside a dump's HWCPC_SAMPLE_*: no sample ends with it. */
+#define HWCPC_DUMP_BETWEEN	(1u << 31)
+
 struct hwcpc_event {
 	u64 time_ns;
 	u32 kind, pid;
@@ -24,8 +27,8 @@ struct hwcpc_journal {
 	struct hwcpc_ring *ring;
 	struct hwcpc_stats *stats;
 	u32 flags;		/* HWCPC_CONFIG_* */
-	/* Adds the events from up to @until_ns that are waiting. May be NULL. */
-	void (*drain)(struct hwcpc_journal *journal, u64 until_ns);
+	/* Adds the events that are waiting, up to the end of a dump with these flags. May be NULL. */
+	void (*drain)(struct hwcpc_journal *journal, u64 until_ns, u32 flags);
 
 	u64 written_ns;		/* the time of the last event */
 	u64 lost;		/* events that the stream has not been told of */

@@ -166,6 +166,12 @@ static __always_inline int take_dump(struct hwcpc_recorder *recorder, struct hwc
 	return 0;
 }
 
+static __always_inline void drain(struct hwcpc_recorder *recorder, u64 until_ns, u32 flags)
+{
+	if (recorder->journal.drain)
+		recorder->journal.drain(&recorder->journal, until_ns, flags);
+}
+
 static size_t write_clocks(struct hwcpc_clocks_record *clocks)
 {
 	hwcpc_port_clocks(clocks);
@@ -193,6 +199,8 @@ int hwcpc_recorder_begin(struct hwcpc_recorder *recorder, enum hwcpc_mode mode)
 	hwcpc_intervals_begin(&recorder->intervals, dump.end_ns);
 	recorder->ticked_ns = dump.end_ns;
 	hwcpc_ring_begin(&recorder->ring);
+	/* Only to tell whether the GPU was idle. */
+	drain(recorder, 0, dump.flags);
 
 	out += hwcpc_record_opening(out, &source->gpu, &source->layout);
 	clocks = (struct hwcpc_clocks_record *)out;
@@ -245,19 +253,13 @@ void hwcpc_recorder_event(struct hwcpc_recorder *recorder, const struct hwcpc_ev
 		wake_reader(recorder, ring->overwrites ? sizeof(u64) : ring->head);
 }
 
-static __always_inline void drain(struct hwcpc_recorder *recorder, u64 until_ns)
-{
-	if (recorder->journal.drain)
-		recorder->journal.drain(&recorder->journal, until_ns);
-}
-
 /* Writes a sample that ends with @dump. With no room, keeps the counts and returns false. */
 static __always_inline bool store(struct hwcpc_recorder *recorder, const struct hwcpc_dump *dump)
 {
 	struct hwcpc_ring *ring = &recorder->ring;
 	size_t bytes = 0;
 
-	drain(recorder, dump->end_ns);
+	drain(recorder, dump->end_ns, dump->flags);
 	if (!hwcpc_ring_has_room(ring)) {
 		hwcpc_intervals_hold(&recorder->intervals, dump);
 		recorder->intervals.backlog.ring_full = true;
@@ -295,6 +297,12 @@ static __always_inline void wake_if_due(struct hwcpc_recorder *recorder, u64 end
 	if (ring->head - ring->woken >= recorder->watermark ||
 	    (ring->head != ring->woken && end_ns + recorder->period_ns > recorder->wake_due_ns))
 		wake_reader(recorder, ring->head);
+}
+
+static void drain_between_samples(struct hwcpc_recorder *recorder, u64 until_ns, u32 flags)
+{
+	drain(recorder, until_ns, flags | HWCPC_DUMP_BETWEEN);
+	wake_if_due(recorder, until_ns);
 }
 
 /* They are not made up for: one sample covers them. */
@@ -379,7 +387,7 @@ static bool pass_quiet_time(struct hwcpc_recorder *recorder, u64 now_ns)
 	u64 until_ns = catch_up(recorder, &now);
 
 	if (until_ns == HWCPC_NEVER) {
-		drain(recorder, now.monotonic_raw_ns);
+		drain_between_samples(recorder, now.monotonic_raw_ns, HWCPC_SAMPLE_IDLE);
 		set_quiet_deadline(recorder, &now);
 	} else if (until_ns && now_ns < recorder->sample_due_ns) {
 		set_deadline(recorder, now_ns);
@@ -406,7 +414,7 @@ int hwcpc_recorder_tick(struct hwcpc_recorder *recorder, u64 now_ns)
 		store(recorder, &dump);
 		wake_if_due(recorder, dump.end_ns);
 	} else {
-		drain(recorder, dump.end_ns);
+		drain_between_samples(recorder, dump.end_ns, dump.flags);
 		hwcpc_intervals_hold(&recorder->intervals, &dump);
 	}
 	set_deadline(recorder, now_ns);
@@ -474,7 +482,7 @@ int hwcpc_recorder_end(struct hwcpc_recorder *recorder, bool dump, int error)
 	if (dump && !err)
 		hwcpc_intervals_hold(intervals, &last);
 	error = err ?: error;
-	drain(recorder, intervals->dumped_ns);
+	drain(recorder, intervals->dumped_ns, 0);
 	/* Room was kept for these. */
 	if (recorder->journal.lost)
 		hwcpc_journal_own_up(&recorder->journal, intervals->dumped_ns);

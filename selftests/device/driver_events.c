@@ -130,7 +130,7 @@ TEST_F(atoms, are_paired_whatever_the_driver_leaves_out)
 		  "+7@0 -7@0 +8@0 -8@0" },
 		{ "or not, and no later job is given to it",
 		  "start 0 7 1,start 0 8 1,soft-stop 0,start 0 9 1,stop 0,start 0 6 1,stop 0",
-		  "+7@0 -7@0 +8@0 +9@0 -8@0 -9@0 +6@0 -6@0" },
+		  "+7@0 -7@0 +8@0 +9@0 -8@0 -9@0 +0@0 -0@0" },
 		{ "an atom that a fault evicted starts again",
 		  "start 0 7 1,start 0 8 1,stop 0,start 0 8 1,stop 0,start 0 9 1,stop 0",
 		  "+7@0 -7@0 +8@0 -8@0 +8@0 -8@0 +9@0 -9@0" },
@@ -149,6 +149,13 @@ TEST_F(atoms, are_paired_whatever_the_driver_leaves_out)
 			TH_LOG("%s", cases[i].what);
 		sim_run_close(run);
 	}
+}
+
+TEST_F(atoms, get_no_owner_that_a_hidden_one_could_make_wrong)
+{
+	sim_command(mali, "work steady");
+	EXPECT_STREQ("+0@0 -0@0 +0@0 -0@0 +8@0 -8@0 -?@0",
+		     events_from(mali, "slot start 0 7 1,slot stop 0,slot start 0 8 1,slot stop 0,slot start 0 8 2,slot stop 0,slot stop 0"));
 }
 
 TEST_F(atoms, of_another_gpu_are_left_out)

@@ -154,8 +154,9 @@ int recording_conclude(const struct recording *recording, const struct hwcpc_sum
 
 	if (!summary)
 		return fail("the stream ended with no summary; what was written is readable");
+	/* Its work goes on after the last sample, so it is set against its own time. */
 	print_cpu_time(stderr, "Recorder", cpu_ns, summary->stats.samples,
-		       summary->end_ns - hwcpc_reader_start(recording->reader)->start_ns);
+		       read_clock(CLOCK_MONOTONIC) - recording->started_ns);
 	return summary->error ? fail("the recording ended early: %s", summary->message) : 0;
 }
 

@@ -32,12 +32,21 @@ static const struct hwcpc_pmu_place places[] = {
 #undef NAME
 #undef AT
 
-/* One string takes a fraction of the room that thousands of pointers and relocations would. */
-#define NAME(name, unit)	name "\0" unit "\0"
+/* Texts end to end take a fraction of the room that thousands of pointers and relocations would. */
+#define NAME(name, unit)	__PASTE(line_, __LINE__)[sizeof(name "\0" unit)],
 #define AT(...)
-static const char texts[] =
+struct texts {
+	char
 #include "pmu_names.inc"
-;
+	end;
+};
+
+#undef NAME
+
+#define NAME(name, unit)	name "\0" unit,
+static const struct texts texts = {
+#include "pmu_names.inc"
+};
 
 static bool matches(const struct product *product, const struct hwcpc_gpu_info *gpu)
 {
@@ -78,7 +87,7 @@ bool hwcpc_pmu_next_name(struct hwcpc_pmu_name *name, const struct hwcpc_gpu_inf
 
 	for (; product && place < places + ARRAY_SIZE(places); place++) {
 		if (!place->designs) {
-			name->name = name->number++ ? after(name->unit) : texts;
+			name->name = name->number++ ? after(name->unit) : (const char *)&texts;
 			name->unit = after(name->name);
 		}
 		if (!(place->designs & BIT_ULL(product->design)))

@@ -12,6 +12,7 @@
 
 #define MAX_CONTEXTS	128
 #define MAX_BATCHES	256
+#define SYNC_OBJECT	BIT(2)	/* a type that is traced as queued, and has no timestamp */
 
 struct context {
 	const void *address;
@@ -91,6 +92,16 @@ static void end_batches(struct kgsl_events *kgsl, const void *context, const u32
 	kgsl->nr_batches = kept - kgsl->batches;
 }
 
+static void note_queued(struct context *context, u32 timestamp)
+{
+	if (!context->has_queued)
+		context->first_queued = timestamp;
+	context->has_queued = true;
+	/* What is only now queued has not retired, so that was another context at this address. */
+	if (kgsl_reached(context->retired, timestamp))
+		context->has_retired = false;
+}
+
 /* Only this one fires in the owner's own call. */
 HWCPC_PROBE(on_queued, struct kgsl_drawobj *batch, unsigned int queued)
 {
@@ -104,12 +115,8 @@ HWCPC_PROBE(on_queued, struct kgsl_drawobj *batch, unsigned int queued)
 	raw_spin_lock_irqsave(&kgsl->driver.lock, flags);
 	context = context_at(kgsl, copy.context);
 	context->tgid = current->tgid;
-	if (!context->has_queued)
-		context->first_queued = copy.timestamp;
-	context->has_queued = true;
-	/* What is only now queued has not retired, so that was another context at this address. */
-	if (kgsl_reached(context->retired, copy.timestamp))
-		context->has_retired = false;
+	if (!(copy.type & SYNC_OBJECT))
+		note_queued(context, copy.timestamp);
 	raw_spin_unlock_irqrestore(&kgsl->driver.lock, flags);
 }
 

@@ -164,8 +164,6 @@ static int check_event(struct perf_event *event)
 	const struct perf_event *leader = event->group_leader;
 	u64 config = event->attr.config;
 
-	if (event->attr.type != pmu.type)
-		return -ENOENT;
 	/* perf_event_paranoid can let anybody get this far. */
 	if (!perfmon_capable())
 		return -EACCES;
@@ -227,7 +225,7 @@ static int choose_counter(struct counter *counter, u64 config, char *message)
 	return 0;
 }
 
-static int event_init(struct perf_event *event)
+static int open_event(struct perf_event *event)
 {
 	char message[HWCPC_MESSAGE_BYTES];
 	u64 config = event->attr.config;
@@ -252,6 +250,27 @@ static int event_init(struct perf_event *event)
 	event->pmu_private = counter;
 	event->destroy = event_destroy;
 	return 0;
+}
+
+/*
+ * A group's member is opened under a lock of perf's that taking the home CPU offline needs, and it
+ * waits for a sampler that may need the hotplug lock. So neither side may wait for the other.
+ */
+static DEFINE_MUTEX(home_lock);
+
+static int event_init(struct perf_event *event)
+{
+	int err;
+
+	if (event->attr.type != pmu.type)
+		return -ENOENT;
+	if (event->group_leader == event)
+		return open_event(event);
+	if (!mutex_trylock(&home_lock))
+		return -EBUSY;
+	err = open_event(event);
+	mutex_unlock(&home_lock);
+	return err;
 }
 
 static ssize_t cpumask_show(struct device *device, struct device_attribute *attribute, char *page)
@@ -298,10 +317,13 @@ static int on_cpu_offline(unsigned int cpu)
 
 	if (cpu != home_cpu || next >= nr_cpu_ids)
 		return 0;
+	if (!mutex_trylock(&home_lock))
+		return -EBUSY;
 	WRITE_ONCE(moving, true);
 	WRITE_ONCE(home_cpu, next);
 	perf_pmu_migrate_context(&pmu, cpu, next);
 	WRITE_ONCE(moving, false);
+	mutex_unlock(&home_lock);
 	return 0;
 }
 

@@ -78,7 +78,7 @@ static void drain(struct hwcpc_feed *feed)
 {
 	struct hwcpc_ring *ring = &feed->sampler->recorder.ring;
 	bool ended = hwcpc_sampler_ended(feed->sampler);
-	/* C in recorder.h. */
+	/* C in ring.h. */
 	u32 head = smp_load_acquire(&ring->head), tail = ring->control->tail;
 	struct hwcpc_tally *tally;
 
@@ -89,7 +89,7 @@ static void drain(struct hwcpc_feed *feed)
 			take_sample(feed, (const struct hwcpc_sample_record *)record);
 		tail += record->size;
 	}
-	/* D in recorder.h. */
+	/* D in ring.h. */
 	smp_store_release(&ring->control->tail, tail);
 	list_for_each_entry(tally, &tallies, node)
 		if (ended && tally->feed == feed)

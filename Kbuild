@@ -8,6 +8,9 @@ hwcpc-y += $(addprefix lib/source/, adreno.o adreno_defaults.o interval.o journa
 	kbase_kinstr.o kbase_vinstr.o kgsl.o kgsl_read.o mali.o pack.o panfrost.o record.o \
 	recorder.o ring.o source.o)
 
+hwcpc-$(CONFIG_NET) += $(addprefix kmod/, netlink.o netlink_gpus.o netlink_sessions.o \
+	netlink_subscribers.o)
+
 ifdef HWCPC_ANDROID
 hwcpc-y += kmod/port_android.o
 ccflags-y += -DHWCPC_ANDROID

@@ -5,6 +5,7 @@
 
 #include "claim.h"
 #include "device.h"
+#include "netlink.h"
 #include "pmu.h"
 #include "port.h"
 
@@ -24,16 +25,21 @@ static int __init hwcpc_init(void)
 	err = hwcpc_claims_init();
 	if (err)
 		goto exit_port;
-	err = misc_register(&device);
+	err = hwcpc_netlink_init();
 	if (err)
 		goto exit_claims;
 	err = hwcpc_pmu_init();
 	if (err)
-		goto deregister;
+		goto exit_netlink;
+	err = misc_register(&device);
+	if (err)
+		goto exit_pmu;
 	return 0;
 
-deregister:
-	misc_deregister(&device);
+exit_pmu:
+	hwcpc_pmu_exit();
+exit_netlink:
+	hwcpc_netlink_exit();
 exit_claims:
 	hwcpc_claims_exit();
 exit_port:
@@ -44,8 +50,9 @@ module_init(hwcpc_init);
 
 static void __exit hwcpc_exit(void)
 {
-	hwcpc_pmu_exit();
 	misc_deregister(&device);
+	hwcpc_pmu_exit();
+	hwcpc_netlink_exit();
 	hwcpc_claims_exit();
 	hwcpc_port_exit();
 }

@@ -113,8 +113,10 @@ static int serve_tickets(struct hwcpc_sampler *sampler)
 
 static bool take_request(struct hwcpc_sampler *sampler, enum hwcpc_request request)
 {
-	return test_bit(request, &sampler->requests) &&
-	       test_and_clear_bit(request, &sampler->requests);
+	if (!test_bit(request, &sampler->requests))
+		return false;
+	hwcpc_listing_asked(&sampler->listing, true);
+	return test_and_clear_bit(request, &sampler->requests);
 }
 
 static noinline int serve_requests(struct hwcpc_sampler *sampler)
@@ -123,7 +125,10 @@ static noinline int serve_requests(struct hwcpc_sampler *sampler)
 
 	if (sampler->recorder.wake)
 		hwcpc_pace_publish(sampler);
-	return !err && take_request(sampler, HWCPC_REQUEST_SAMPLE) ? serve_tickets(sampler) : err;
+	if (!err && take_request(sampler, HWCPC_REQUEST_SAMPLE))
+		err = serve_tickets(sampler);
+	hwcpc_listing_asked(&sampler->listing, false);
+	return err;
 }
 
 int hwcpc_pace(struct hwcpc_sampler *sampler)

@@ -183,6 +183,7 @@ int hwcpc_sampler_open_kernel(struct hwcpc_sampler **out, const struct hwcpc_con
 	if (!sampler)
 		return hwcpc_no_memory(message);
 	sampler->readers = readers;
+	sampler->listing.perf = true;
 	memcpy(sampler->ids, ids, config->nr_counters * sizeof(*ids));
 	err = start_by_itself(sampler, message);
 	if (err)

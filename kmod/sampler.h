@@ -14,6 +14,7 @@
 #include "events.h"
 #include "lender.h"
 #include "marks.h"
+#include "netlink.h"
 #include "pages.h"
 #include "port.h"
 #include "source/recorder.h"
@@ -55,6 +56,7 @@ struct hwcpc_sampler {
 	struct hwcpc_source *source;
 	struct hwcpc_lender lender;
 	struct hwcpc_claim claim;
+	struct hwcpc_listing listing;
 	struct hwcpc_port port;
 	struct hwcpc_pages pages;
 	struct hwcpc_recorder recorder;

@@ -118,6 +118,7 @@ static int record_job(struct hwcpc_sampler *sampler)
 	if (err == -ERESTARTSYS)
 		return err;
 	sampler->summed_up = true;
+	hwcpc_listing_asked(&sampler->listing, true);
 	return hwcpc_recorder_end(&sampler->recorder, dump, err ?: hwcpc_thread_revoked(sampler));
 }
 
@@ -157,6 +158,7 @@ static int record(struct hwcpc_sampler *sampler)
 
 	sampler->began = true;
 	hwcpc_marks_begin_cuts(sampler);
+	hwcpc_netlink_started(sampler);
 	enter_phase(sampler, HWCPC_PHASE_RUNNING);
 	if (sampler->source->path == HWCPC_PATH_DIRECT)
 		hwcpc_lender_dismiss(sampler);
@@ -174,6 +176,7 @@ static void use_source(struct hwcpc_sampler *sampler)
 	sampler->error = attach(sampler);
 	if (!sampler->error && !sampler->only_describe)
 		sampler->error = record(sampler);
+	hwcpc_netlink_ended(sampler);
 
 	/* The program has to let go of the driver's files before they can be released. */
 	hwcpc_lender_dismiss(sampler);
@@ -249,6 +252,7 @@ int hwcpc_thread_start(struct hwcpc_sampler *sampler, char *message)
 		atomic_dec(&nr_threads);
 		return hwcpc_refuse(message, (int)-PTR_ERR(thread), "cannot make a kernel thread");
 	}
+	hwcpc_listing_own(&sampler->listing);
 	sampler->thread = get_task_struct(thread);
 	kref_get(&sampler->ref);
 	__module_get(THIS_MODULE);

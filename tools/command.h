@@ -50,7 +50,8 @@ struct command {
 };
 
 extern const struct command decode_command, explain_command, export_command, gpus_command,
-	info_command, list_command, mark_command, record_command, report_command;
+	info_command, list_command, mark_command, monitor_command, record_command, report_command,
+	sessions_command;
 
 /* Options that mean the same in several subcommands. */
 #define OPTION_JSON(where) \

@@ -31,8 +31,7 @@ const char *sample_flag_name(unsigned int bit)
 	return sample_flags[bit].name;
 }
 
-/* Each is NULL if the stream has none, or one from a later version. */
-static const char *driver_name(uint32_t driver)
+const char *driver_name(uint32_t driver)
 {
 	static const char *const names[] = {
 		[HWCPC_DRIVER_KBASE] = "kbase",
@@ -43,12 +42,12 @@ static const char *driver_name(uint32_t driver)
 	return driver < ARRAY_SIZE(names) ? names[driver] : NULL;
 }
 
-static const char *path_name(uint32_t path)
+const char *path_name(uint32_t path)
 {
 	return path == HWCPC_PATH_DIRECT ? "direct" : path == HWCPC_PATH_IOCTL ? "ioctl" : NULL;
 }
 
-static const char *mode_name(uint32_t mode)
+const char *mode_name(uint32_t mode)
 {
 	static const char *const names[] = {
 		[HWCPC_MODE_SELF_ATTACH] = "self-attach",

@@ -15,6 +15,11 @@
 /* The name of a flag in CSV and JSON, by its bit number. */
 const char *sample_flag_name(unsigned int bit);
 
+/* Each is NULL if the stream has none, or one from a later version. */
+const char *driver_name(uint32_t driver);
+const char *path_name(uint32_t path);
+const char *mode_name(uint32_t mode);
+
 /* Members of the open object: "product" and "display_name". */
 void json_product(struct json *json, const struct gpu *gpu);
 /* Those, and "gpu". */

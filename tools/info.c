@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 
+#include <hwcpc/events.h>
+
 #include "describe.h"
 #include "quantity.h"
 
@@ -11,6 +13,79 @@ static struct {
 	const char *gpu;
 	bool json, raw;
 } options;
+
+/* A part that a build can leave out: its name in JSON, and in words. */
+struct part {
+	const char *name, *words;
+};
+
+#define MODULE_PART(feature) [__builtin_ctz(HWCPC_FEATURE_##feature)]
+
+static const struct part module_parts[] = {
+	MODULE_PART(SELF_ATTACH) = { "self-attach", "self-attach" },
+	MODULE_PART(DRIVER_EVENTS) = { "driver-events", "driver events" },
+	MODULE_PART(KERNEL_MARKS) = { "kernel-marks", "kernel marks" },
+	MODULE_PART(NETLINK) = { "netlink", "netlink" },
+	MODULE_PART(PMU) = { "pmu", "the perf PMU" },
+	{ 0 }
+};
+
+static const struct part library_lacks[] = {
+#ifdef HWCPC_NO_SOURCES
+	{ "sources", "sampling" },
+#endif
+#ifdef HWCPC_NO_MALI
+	{ "mali", "Mali" },
+#endif
+#ifdef HWCPC_NO_ADRENO
+	{ "adreno", "Adreno" },
+#endif
+#ifdef HWCPC_NO_TRACEFS
+	{ "tracefs", "tracepoints and spans (libtracefs)" },
+#endif
+#ifdef HWCPC_NO_NETLINK
+	{ "netlink", "sessions and monitor (libnl)" },
+#endif
+	{ 0 }
+};
+
+static void json_lacks(struct json *json, const char *key, const struct part *parts, uint32_t present)
+{
+	json_begin(json, key, '[');
+	for (; parts->name; parts++, present >>= 1)
+		if (!(present & 1))
+			json_text(json, NULL, parts->name);
+	json_end(json, ']');
+}
+
+static void print_lacks(const char *label, const struct part *parts, uint32_t present)
+{
+	char text[256] = "", *end = text;
+
+	for (; parts->name; parts++, present >>= 1)
+		if (!(present & 1))
+			end += sprintf(end, ", %s", parts->words);
+	print_field(stdout, label, "leaves out %s", *text ? text + 2 : "nothing");
+}
+
+static void describe_builds(struct json *json)
+{
+	int features = hwcpc_module_features();
+
+	if (options.json) {
+		if (features < 0)
+			json_null(json, "module_leaves_out");
+		else
+			json_lacks(json, "module_leaves_out", module_parts, features);
+		json_lacks(json, "library_leaves_out", library_lacks, 0);
+		return;
+	}
+	if (features < 0)
+		print_field(stdout, "Module", "%s", features == -ENOENT ? "not loaded" : hwcpc_error());
+	else
+		print_lacks("Module", module_parts, features);
+	print_lacks("Library", library_lacks, 0);
+}
 
 static int print_properties(const struct hwcpc_gpu_info *info, struct json *json)
 {
@@ -93,7 +168,7 @@ static int describe_each(unsigned int first, unsigned int last, struct json *jso
 
 		if (err == -ENODEV && index > first)
 			break;
-		if (!err && index > first && !options.json)
+		if (!err && !options.json)
 			putchar('\n');
 		status |= err ? fail_library() : gpu_open(&gpu, &info) || describe(&gpu, json);
 		/* These hold for every index. A GPU whose driver refuses does not hide the next. */
@@ -116,8 +191,11 @@ static int run(char **operands)
 		json_begin(&json, NULL, '{');
 		json_integer(&json, "format_version", JSON_FORMAT_VERSION);
 		json_text(&json, "version", hwcpc_version());
-		json_begin(&json, "gpus", '[');
 	}
+	describe_builds(&json);
+	fflush(stdout);
+	if (options.json)
+		json_begin(&json, "gpus", '[');
 	status = describe_each(first, options.gpu ? first : HWCPC_MAX_GPUS - 1, &json);
 	if (options.json) {
 		json_end(&json, ']');

@@ -20,6 +20,8 @@ static const struct command *const commands[] = {
 	&report_command,
 	&export_command,
 	&decode_command,
+	&sessions_command,
+	&monitor_command,
 };
 
 static void print_usage(FILE *out)

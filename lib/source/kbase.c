@@ -194,7 +194,6 @@ static int kbase_open(struct hwcpc_source *source)
 	struct kbase_source *kbase = to_kbase(source);
 	int err;
 
-	source->gpu.driver = HWCPC_DRIVER_KBASE;
 	err = handshake(kbase);
 	if (!err)
 		err = read_properties(kbase);
@@ -308,6 +307,7 @@ static void kbase_close(struct hwcpc_source *source)
 
 const struct hwcpc_source_driver hwcpc_kbase_driver = {
 	.bytes = sizeof(struct kbase_source),
+	.id = HWCPC_DRIVER_KBASE,
 	.ioctl_name = "kbase_ioctl",
 	.open = kbase_open,
 	.prepare = kbase_prepare,

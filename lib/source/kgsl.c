@@ -59,7 +59,6 @@ static int kgsl_open(struct hwcpc_source *source)
 	if (err)
 		return hwcpc_refuse(source->message, -err, "%s gives no chip id (error %d)",
 				    gpu->node, -err);
-	gpu->driver = HWCPC_DRIVER_KGSL;
 	gpu->gpu_id = info[1];
 	/* The list is in hertz, highest first. */
 	gpu->max_khz = div64_u64(hwcpc_port_read_number(KGSL_SYSFS "gpu_available_frequencies"),
@@ -226,6 +225,7 @@ static int kgsl_prepare(struct hwcpc_source *source, const struct hwcpc_counter_
 /* Closing the device gives the slots back. */
 const struct hwcpc_source_driver hwcpc_kgsl_driver = {
 	.bytes = sizeof(struct kgsl_source),
+	.id = HWCPC_DRIVER_KGSL,
 	.ioctl_name = "kgsl_ioctl",
 	.open = kgsl_open,
 	.prepare = kgsl_prepare,

@@ -82,7 +82,6 @@ static int panfrost_open(struct hwcpc_source *source)
 	/* The driver gives the Mali-T600 a tidier number than its own. */
 	if (params[PARAM_PRODUCT] == 0x0600)
 		params[PARAM_PRODUCT] = 0x6956;
-	gpu->driver = HWCPC_DRIVER_PANFROST;
 	gpu->gpu_id = params[PARAM_PRODUCT] << 16 | params[PARAM_REVISION];
 	gpu->core_mask = params[PARAM_CORES];
 	gpu->l2_slices = (params[PARAM_MEM_FEATURES] >> 8 & 0xf) + 1;
@@ -189,6 +188,7 @@ static int panfrost_start(struct hwcpc_source *source)
 /* Closing the device turns the counters off. */
 const struct hwcpc_source_driver hwcpc_panfrost_driver = {
 	.bytes = sizeof(struct panfrost_source),
+	.id = HWCPC_DRIVER_PANFROST,
 	.ioctl_name = "drm_ioctl",
 	.open = panfrost_open,
 	.prepare = panfrost_prepare,

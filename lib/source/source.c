@@ -32,6 +32,12 @@ const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name)
 	return family->driver;
 }
 
+static void name_node(struct hwcpc_node *node, const struct node_family *family, u32 i)
+{
+	node->driver = family->driver;
+	snprintf(node->path, sizeof(node->path), "%s%u", family->stem, family->first + i);
+}
+
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 {
 	const struct node_family *family;
@@ -39,10 +45,8 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 
 	node->index = index;
 	for (family = families; family->stem; family++) {
-		node->driver = family->driver;
 		for (i = 0; i < family->count && found < HWCPC_MAX_GPUS; i++) {
-			snprintf(node->path, sizeof(node->path), "%s%u", family->stem,
-				 family->first + i);
+			name_node(node, family, i);
 			if (hwcpc_port_exists(node->path, family->bound_to) && found++ == index)
 				return 0;
 		}
@@ -54,6 +58,27 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 				    "no GPU: there is no /dev/mali0, /dev/kgsl-3d0 or render node of panfrost; load the GPU's driver");
 	return hwcpc_refuse(message, ENODEV, "no GPU number %u: this machine has %u, from 0",
 			    index, found);
+}
+
+int hwcpc_source_recognise(struct hwcpc_node *node, const char *name, const char *bound_to)
+{
+	const struct node_family *family;
+	int rank = 0;
+	u32 i;
+
+	for (family = families; family->stem; rank += family++->count) {
+		const char *stem = strrchr(family->stem, '/') + 1;
+
+		if (strncmp(name, stem, strlen(stem)) ||
+		    (family->bound_to && strcmp(family->bound_to, bound_to)))
+			continue;
+		for (i = 0; i < family->count; i++) {
+			name_node(node, family, i);
+			if (!strcmp(node->path + (stem - family->stem), name))
+				return rank + i;
+		}
+	}
+	return -ENODEV;
 }
 
 int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
@@ -73,6 +98,7 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 	source->options = options;
 	source->path = HWCPC_PATH_IOCTL;
 	source->gpu.index = node->index;
+	source->gpu.driver = driver->id;
 	source->properties.index = node->index;
 	snprintf(source->gpu.node, sizeof(source->gpu.node), "%s", node->path);
 

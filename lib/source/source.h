@@ -98,6 +98,7 @@ struct hwcpc_source {
 /* What a driver's file provides. It embeds struct hwcpc_source at the start of its own state. */
 struct hwcpc_source_driver {
 	size_t bytes;
+	enum hwcpc_driver id;
 	const char *ioctl_name;	/* the kernel's name for the entry point of the driver's node */
 	/* Fills in source->gpu from source->device. */
 	int (*open)(struct hwcpc_source *source);
@@ -123,6 +124,12 @@ const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name)
 
 /* Finds this machine's GPU number @index, and opens nothing. */
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);
+
+/*
+ * Fills in @node, but for its index, if the device @name of a parent that is @bound_to a driver is
+ * a GPU's. Returns a number by which GPUs sort as their indices do, or else -ENODEV.
+ */
+int hwcpc_source_recognise(struct hwcpc_node *node, const char *name, const char *bound_to);
 
 /* @port and @message outlive the source. Close it after a failure too. */
 int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,

@@ -30,4 +30,23 @@ test_record_hands_over_by_itself() {
 	has report '"direct"'
 }
 
+test_info_lists_what_the_build_leaves_out() {
+	need_idle_gpu
+	exits 0 hwcpc info
+	matches out '^Module +leaves out self-attach'
+	exits 0 hwcpc info --json
+	holds out '.module_leaves_out | index("self-attach") and index("pmu") and (index("netlink") | not)'
+}
+
+test_a_session_that_was_handed_over_is_listed() {
+	need_idle_gpu
+	hwcpc record -- hwcpc sessions --json >out
+	holds out '.gpus[0].node == "/dev/mali0" and [.sessions[] | .mode, .owner.name] == ["hand-over", "hwcpc"]'
+	hwcpc monitor --json >news 2>err &
+	trap 'kill $!; remove_gpus && add_gpu Mali-G610' EXIT
+	eventually grep -qs watching err
+	hwcpc record -d 1ms
+	eventually grep -q '"cause":"stopped"' news
+}
+
 run_tests "$@"

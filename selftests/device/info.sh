@@ -12,6 +12,8 @@ test_info_describes_the_gpu_and_its_path() {
 	has out '2 execution engines, 32x32-pixel tiles, 16-thread warps'
 	has out 'kinstr_prfcnt interface, direct path'
 	lacks out Why
+	matches out '^Module +leaves out nothing$'
+	matches out '^Library +leaves out nothing$'
 	exits 0 hwcpc info --json
 	holds out '.gpus | length == 1 and (.[0] | .product == "Mali-G610" and .path == "direct" and
 		.reason == null and .gpu.core_mask == "0x50005" and .gpu.node == "/dev/mali0")'
@@ -46,6 +48,7 @@ test_record_works_with_no_module() {
 	hwcpc info >described || true
 	insmod "$HWCPC_MODULES/hwcpc.ko"
 	has described 'ioctl path, no-module mode'
+	matches described '^Module +not loaded$'
 	is_whole run.hwcpc
 	holds report '.totals["tiler.4"] == 1234'
 }

@@ -62,7 +62,7 @@ struct genl_family hwcpc_family = {
 	.n_ops = ARRAY_SIZE(requests),
 };
 
-bool hwcpc_dump_one(struct sk_buff *skb, struct netlink_callback *dump, hwcpc_put_fn *put,
+bool hwcpc_dump_one(struct sk_buff *skb, struct netlink_callback *dump, hwcpc_put_fn put,
 		    void *object)
 {
 	const struct genlmsghdr *request = nlmsg_data(dump->nlh);

@@ -11,7 +11,7 @@
 extern struct genl_family hwcpc_family;
 
 /* Adds the attributes of @object to a message, and returns non-zero if they do not fit. */
-typedef int hwcpc_put_fn(struct sk_buff *skb, void *object);
+typedef int (*hwcpc_put_fn)(struct sk_buff *skb, void *object);
 
 static inline int hwcpc_put_u64(struct sk_buff *skb, enum hwcpc_attribute type, u64 value)
 {
@@ -19,7 +19,7 @@ static inline int hwcpc_put_u64(struct sk_buff *skb, enum hwcpc_attribute type, 
 }
 
 /* Adds a whole message to a dump, or returns false if there is no room. */
-bool hwcpc_dump_one(struct sk_buff *skb, struct netlink_callback *dump, hwcpc_put_fn *put,
+bool hwcpc_dump_one(struct sk_buff *skb, struct netlink_callback *dump, hwcpc_put_fn put,
 		    void *object);
 
 int hwcpc_subscribers_init(void);
@@ -27,7 +27,7 @@ void hwcpc_subscribers_exit(void);
 int hwcpc_subscribe(struct sock *sk);
 bool hwcpc_has_subscribers(void);
 /* It can sleep, but never waits for a subscriber. @put may be NULL. */
-void hwcpc_notify(enum hwcpc_command command, hwcpc_put_fn *put, void *object);
+void hwcpc_notify(enum hwcpc_command command, hwcpc_put_fn put, void *object);
 
 int hwcpc_gpus_init(void);
 void hwcpc_gpus_exit(void);

@@ -54,7 +54,7 @@ static void drop_subscribers(bool only_closed)
 	mutex_unlock(&lock);
 }
 
-static struct sk_buff *compose(enum hwcpc_command command, hwcpc_put_fn *put, void *object)
+static struct sk_buff *compose(enum hwcpc_command command, hwcpc_put_fn put, void *object)
 {
 	struct sk_buff *skb = genlmsg_new(NOTIFICATION_BYTES, GFP_KERNEL);
 	void *header = skb ? genlmsg_put(skb, 0, 0, &hwcpc_family, 0, command) : NULL;
@@ -87,7 +87,7 @@ static void deliver(struct sock *sk, struct sk_buff *message)
 	sk->sk_error_report(sk);
 }
 
-void hwcpc_notify(enum hwcpc_command command, hwcpc_put_fn *put, void *object)
+void hwcpc_notify(enum hwcpc_command command, hwcpc_put_fn put, void *object)
 {
 	struct sk_buff *message;
 	unsigned int i;

@@ -19,15 +19,15 @@ struct part {
 	const char *name, *words;
 };
 
-#define MODULE_PART(feature) [__builtin_ctz(HWCPC_FEATURE_##feature)]
+#define BIT_OF(feature) __builtin_ctz(HWCPC_FEATURE_##feature)
 
 static const struct part module_parts[] = {
-	MODULE_PART(SELF_ATTACH) = { "self-attach", "self-attach" },
-	MODULE_PART(DRIVER_EVENTS) = { "driver-events", "driver events" },
-	MODULE_PART(KERNEL_MARKS) = { "kernel-marks", "kernel marks" },
-	MODULE_PART(NETLINK) = { "netlink", "netlink" },
-	MODULE_PART(PMU) = { "pmu", "the perf PMU" },
-	{ 0 }
+	[BIT_OF(SELF_ATTACH)] = { "self-attach", "self-attach" },
+	[BIT_OF(DRIVER_EVENTS)] = { "driver-events", "driver events" },
+	[BIT_OF(KERNEL_MARKS)] = { "kernel-marks", "kernel marks" },
+	[BIT_OF(NETLINK)] = { "netlink", "netlink" },
+	[BIT_OF(PMU)] = { "pmu", "the perf PMU" },
+	{ NULL, NULL }
 };
 
 static const struct part library_lacks[] = {
@@ -46,7 +46,7 @@ static const struct part library_lacks[] = {
 #ifdef HWCPC_NO_NETLINK
 	{ "netlink", "sessions and monitor (libnl)" },
 #endif
-	{ 0 }
+	{ NULL, NULL }
 };
 
 static void json_lacks(struct json *json, const char *key, const struct part *parts, uint32_t present)

@@ -52,10 +52,13 @@ static int exchange(int fd, const struct request *request, struct reply *reply)
 
 static struct request request_for(int command)
 {
+	int flags = command == HWCPC_CMD_SUBSCRIBE ? NLM_F_ACK : NLM_F_DUMP;
+
 	return (struct request){
-		.header = { NLMSG_LENGTH(GENL_HDRLEN), family,
-			    NLM_F_REQUEST | (command == HWCPC_CMD_SUBSCRIBE ? NLM_F_ACK : NLM_F_DUMP) },
-		.generic = { command, HWCPC_GENL_VERSION },
+		.header.nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN),
+		.header.nlmsg_type = family,
+		.header.nlmsg_flags = NLM_F_REQUEST | flags,
+		.generic = { .cmd = command, .version = HWCPC_GENL_VERSION },
 	};
 }
 
@@ -74,8 +77,10 @@ static int ask(int fd, int command)
 static void find_family(void)
 {
 	const struct request request = {
-		.header = { sizeof(request), GENL_ID_CTRL, NLM_F_REQUEST },
-		.generic = { CTRL_CMD_GETFAMILY, 1 },
+		.header.nlmsg_len = sizeof(request),
+		.header.nlmsg_type = GENL_ID_CTRL,
+		.header.nlmsg_flags = NLM_F_REQUEST,
+		.generic = { .cmd = CTRL_CMD_GETFAMILY, .version = 1 },
 		.attribute = { NLA_HDRLEN + sizeof(HWCPC_GENL_NAME), CTRL_ATTR_FAMILY_NAME },
 		.value = HWCPC_GENL_NAME,
 	};

@@ -3,20 +3,40 @@
 #ifndef TOOLS_CAPTURE_H
 #define TOOLS_CAPTURE_H
 
+#include <stdio.h>
+
 #include "gpu.h"
 #include "json.h"
+#include "quantity.h"
+#include "range.h"
 
 struct capture_options {
 	struct words counters;
 	const char *output;
+	const char *from;
+	const char *to;
+	const char *interval;
 	bool per_core;
+	bool crossing;		/* as in struct range_request; no option sets it */
 };
 
 #define CAPTURE_OPTIONS(options) \
 	OPTION_COUNTERS(&(options).counters), \
+	{ "from", 0, "TIME", "leave out what is before TIME from the capture's start", \
+	  .value = &(options).from }, \
+	{ "to", 0, "TIME", "leave out what is after TIME from the capture's start", \
+	  .value = &(options).to }, \
+	{ "interval", 'I', "TIME", "merge the samples into a row for each TIME", \
+	  .value = &(options).interval }, \
 	{ "per-core", 0, NULL, "give shader core counters for each core", \
 	  .given = &(options).per_core }, \
 	OPTION_OUTPUT(&(options).output)
+
+/* The row of --interval that a decoder is adding up. */
+struct open_row {
+	struct hwcpc_decoder *decoder;
+	uint64_t until_ns;		/* from the capture's start; 0 if it has no sample */
+};
 
 struct capture {
 	const char *name;
@@ -29,6 +49,13 @@ struct capture {
 	bool is_device;
 	bool is_file;			/* and so can be read again by its name */
 	char *damage;			/* why it could not be read to its end */
+	struct range range;
+	uint64_t interval_ns;		/* 0 without --interval */
+	struct open_row *rows;
+	size_t nr_rows;
+	bool at_end;			/* the last span has been given, which is empty */
+	bool drained;			/* the reader has no more, or no more is wanted */
+	bool has_ahead;			/* what the range has kept is yet to be given */
 };
 
 /* Also opens the output, once nothing else can fail. Close it whether or not this succeeds. */
@@ -44,8 +71,25 @@ const char *capture_cpu_scope(const struct capture *capture);
 /* A column's name in a table, which gives its core. The caller frees it. */
 char *column_name(const struct hwcpc_column *column);
 
-/* Returns false at the end, or at damage. */
+/* Gives the next records of the range. Returns false at the end, or at damage. */
 bool capture_next(struct capture *capture, struct hwcpc_span *span);
+
+/* How many events that has given. */
+uint64_t capture_events(const struct capture *capture);
+
+/*
+ * As hwcpc_decoder_decode(), for every span in turn, but with the rows of --interval. These use the
+ * decoder's running total.
+ */
+int capture_decode(struct capture *capture, struct hwcpc_decoder *decoder, struct hwcpc_span *span);
+
+/* Opens @again on the same range of a capture that is a file. It has no GPU and no decoders. */
+int capture_reopen(struct capture *again, const struct capture *capture);
+
+/* A time on the capture's clock, as seconds from its start. */
+struct shown show_offset(const struct capture *capture, uint64_t time_ns);
+/* The times that the range's samples cover. Prints nothing for a whole capture. */
+void print_range(FILE *out, const struct capture *capture);
 
 /* Members of the open object: what the preamble says, and how the capture ended. */
 void json_capture_start(struct json *json, const struct capture *capture);

@@ -233,9 +233,13 @@ static void print_flag_counts(FILE *out, const struct hwcpc_tally *tally,
 	for (unsigned int bit = 0; bit < NR_SAMPLE_FLAGS; bit++) {
 		if (!tally->flagged[bit] && !(always & 1u << bit))
 			continue;
+		/* Some drivers never tell, which says nothing about these samples. */
+		if (bit == BIT_OF(POWER_UNKNOWN) && tally->flagged[bit] == tally->samples)
+			continue;
 		end += sprintf(end, "%s%s %s", end == text ? "" : ", ",
 			       show_count(tally->flagged[bit]).text, sample_flags[bit].words);
-		if (bit == BIT_OF(STRETCHED) && tally->flagged[bit] && summary)
+		if (bit == BIT_OF(STRETCHED) && tally->flagged[bit] && summary &&
+		    summary->stats.samples == tally->samples)
 			end += sprintf(end, " (%s late, %s by a full ring)",
 				       show_count(summary->stats.late).text,
 				       show_count(summary->stats.ring_full).text);

@@ -12,15 +12,16 @@
 static const struct hwcpc_event_record *next_event(uint64_t *seen, const struct capture *capture,
 						   struct hwcpc_span *span)
 {
-	const struct hwcpc_record *record;
+	const struct hwcpc_event_record *event;
 
-	if (*seen == hwcpc_reader_events(capture->reader))
-		return NULL;
-	do {
-		record = hwcpc_span_next(span);
-	} while (record && record->type != HWCPC_RECORD_EVENT);
-	++*seen;
-	return (const void *)record;
+	while (*seen < capture_events(capture) && (event = (const void *)hwcpc_span_next(span))) {
+		if (event->record.type != HWCPC_RECORD_EVENT)
+			continue;
+		++*seen;
+		if (range_holds(&capture->range, event->time_ns))
+			return event;
+	}
+	return NULL;
 }
 
 void event_counts_add(struct event_counts *counts, const struct capture *capture,

@@ -9,7 +9,12 @@
 /* Large enough to make system calls rare, and small enough to stay in the cache. */
 #define WRITE_BYTES (128u << 10)
 
-static const struct export_format *const formats[] = { &csv_format, &json_format };
+#define FORMAT_NAMES "csv, json, openmetrics or perfetto"
+
+static const struct export_format *const formats[] = {
+	&csv_format,
+	&json_format,
+};
 
 static struct capture_options options;
 static const char *format_name, *by_name;
@@ -28,10 +33,20 @@ char *export_flags(char *out, const struct export_part *part, uint32_t flags, co
 	return out;
 }
 
+static bool is_listed(const char *name, const char *list)
+{
+	for (size_t length; list && *list; list += length + (list[length] == '|')) {
+		length = strcspn(list, "|");
+		if (!strncasecmp(name, list, length) && !name[length])
+			return true;
+	}
+	return false;
+}
+
 static const struct export_format *find_format(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (!strcasecmp(name, formats[i]->name))
+		if (!strcasecmp(name, formats[i]->name) || is_listed(name, formats[i]->ending))
 			return formats[i];
 	return NULL;
 }
@@ -53,7 +68,7 @@ static int write_span(struct export *export, const struct export_format *format,
 	char *end = buffer;
 	int count;
 
-	while ((count = hwcpc_decoder_decode(part->decoder, &span)) > 0) {
+	while ((count = capture_decode(&export->capture, part->decoder, &span)) > 0) {
 		for (int row = 0; row < count; row++) {
 			end = format->row(export, part, end, row);
 			if (end < buffer + WRITE_BYTES)
@@ -80,33 +95,52 @@ static void add_part(struct export *export, struct hwcpc_decoder *decoder)
 		export->names[export->nr_columns++] = column_name(batch->columns[i]);
 }
 
-static int write_all(struct export *export, const struct export_format *format)
+static int write_rows(struct export *export, const struct export_format *format)
 {
-	struct capture *capture = &export->capture;
+	char *buffer = must(malloc(WRITE_BYTES + format->begin(export)));
 	struct hwcpc_span span;
 	int status = 0;
-	char *buffer;
 
-	if (!capture->only_cpu)
-		add_part(export, capture->cores ? capture->cores : capture->sums);
-	if (capture->cpu)
-		add_part(export, capture->cpu);
-
-	buffer = must(malloc(WRITE_BYTES + format->begin(export)));
-	while (!status && capture_next(capture, &span)) {
+	while (!status && capture_next(&export->capture, &span)) {
 		if (format->has_events)
-			event_list_add(&export->events, capture, span);
+			event_list_add(&export->events, &export->capture, span);
 		for (size_t i = 0; !status && i < export->nr_parts; i++)
 			status = write_span(export, format, &export->parts[i], span, buffer);
 	}
 	if (format->end)
 		format->end(export);
-
 	free(buffer);
+	return status;
+}
+
+static int write_all(struct export *export, const struct export_format *format)
+{
+	struct capture *capture = &export->capture;
+	int status;
+
+	if (!capture->only_cpu)
+		add_part(export, capture->cores ? capture->cores : capture->sums);
+	if (capture->cpu)
+		add_part(export, capture->cpu);
+	status = format->write ? format->write(export) : write_rows(export, format);
 	for (size_t i = 0; i < export->nr_columns; i++)
 		free(export->names[i]);
 	free(export->names);
 	return status ? status : capture_finish(capture);
+}
+
+static int check_options(const struct export_format *format)
+{
+	if (!format)
+		return fail_usage("there is no format '%s': choose " FORMAT_NAMES, format_name);
+	if (only_events && (by_name || options.counters.count || options.per_core))
+		return fail_usage("--events writes no counters, so it takes no --by, -e or --per-core");
+	if (only_events && options.interval)
+		return fail_usage("--events writes no samples for --interval to merge");
+	if (format->write && (only_events || (by_name && !format->takes_by)))
+		return fail_usage("the %s format takes no %s: choose csv or json", format->name,
+				  only_events ? "--events" : "--by");
+	return 0;
 }
 
 static int run(char **operands)
@@ -116,28 +150,30 @@ static int run(char **operands)
 	enum hwcpc_by by = HWCPC_BY_JOB;
 	int status;
 
-	if (!format)
-		return fail_usage("there is no format '%s': choose csv or json", format_name);
-	if (only_events && (by_name || options.counters.count || options.per_core))
-		return fail_usage("--events writes no counters, so it takes no --by, -e or --per-core");
-	if (by_name && parse_by(by_name, &by))
+	if (check_options(format) || (by_name && parse_by(by_name, &options, &by)))
 		return EXIT_USAGE;
+	options.crossing |= format->crossing;
+	export.by = by_name ? &by : NULL;
 	status = capture_open(&export.capture, operands[0], &options);
 	if (!status && only_events)
 		status = export_events(&export.capture, format == &json_format);
-	else if (!status && by_name)
+	else if (!status && by_name && !format->write)
 		status = export_rows(&export.capture, by, format == &json_format);
 	else if (!status)
 		status = write_all(&export, format);
+	if (!status && export.capture.range.is_part)
+		note("the samples cover %s to %s",
+		     show_offset(&export.capture, export.capture.range.begin_ns).text,
+		     show_offset(&export.capture, export.capture.range.end_ns).text);
 	capture_close(&export.capture);
 	return status;
 }
 
 const struct command export_command = {
 	.name = "export",
-	.summary = "Write each sample of a capture as CSV or JSON",
+	.summary = "Write a capture in a format that other programs read",
 	.options = (const struct command_option[]){
-		{ "format", 'f', "FORMAT", "csv or json (default: the output's ending, or csv)",
+		{ "format", 'f', "FORMAT", FORMAT_NAMES " (default: by -o's ending)",
 		  .value = &format_name },
 		OPTION_BY(&by_name),
 		{ "events", 0, NULL, "write the events alone", .given = &only_events },

@@ -23,11 +23,20 @@ struct export {
 	size_t nr_columns;
 	char **names;				/* of the columns; no two are the same */
 	struct event_list events;		/* so far, if the format has them */
+	const enum hwcpc_by *by;		/* NULL without --by */
 	void *state;				/* the format's own */
 };
 
 struct export_format {
-	const char *name;	/* and the ending of its files */
+	const char *name;	/* and an ending of its files */
+	const char *ending;	/* any others, as "prom|om" */
+	bool crossing;		/* as in struct range_request */
+
+	/* Either this, which reads the capture itself, and leaves it to be finished: */
+	int (*write)(struct export *export);
+	bool takes_by;
+
+	/* Or these, for a row to each sample. */
 	/* Returns the most room that a row can need. */
 	size_t (*begin)(struct export *export);
 	/* Writes a row of a part's batch at @out, and returns its end. */

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <string.h>
-
 #include "command.h"
 #include "merge.h"
 
@@ -13,77 +11,9 @@ uint64_t record_time(const struct hwcpc_record *record)
 	return 0;
 }
 
-static void forget(struct merge *merge, size_t index)
-{
-	free(merge->held[index]);
-	for (merge->nr_held--; index < merge->nr_held; index++)
-		merge->held[index] = merge->held[index + 1];
-}
-
 void merge_release(struct merge *merge)
 {
-	while (merge->nr_held)
-		forget(merge, merge->nr_held - 1);
-}
-
-static bool ends(const struct hwcpc_event_record *event, const struct hwcpc_event_record *held)
-{
-	bool same_track = event->track == held->track;
-
-	switch (held->kind) {
-	case HWCPC_EVENT_JOB_BEGIN:
-		return event->kind == HWCPC_EVENT_JOB_END && same_track && event->value == held->value;
-	case HWCPC_EVENT_REGION_BEGIN:
-		return event->kind == HWCPC_EVENT_REGION_END &&
-		       !strcmp(hwcpc_event_name(event), hwcpc_event_name(held));
-	case HWCPC_EVENT_SPAN_BEGIN:
-		return event->kind == HWCPC_EVENT_SPAN_END && same_track &&
-		       !strcmp(hwcpc_event_name(event), hwcpc_event_name(held));
-	default:
-		return event->kind == held->kind;
-	}
-}
-
-/* The newest that @event ends, on its own track for choice; the number held if there is none. */
-static size_t find_ended(const struct merge *merge, const struct hwcpc_event_record *event)
-{
-	size_t found = merge->nr_held;
-
-	for (size_t i = merge->nr_held; i--;) {
-		if (!ends(event, merge->held[i]))
-			continue;
-		if (merge->held[i]->track == event->track)
-			return i;
-		if (found == merge->nr_held)
-			found = i;
-	}
-	return found;
-}
-
-static void hold(struct merge *merge, const struct hwcpc_event_record *event)
-{
-	size_t ended = find_ended(merge, event);
-
-	if (ended < merge->nr_held)
-		forget(merge, ended);
-	switch (event->kind) {
-	case HWCPC_EVENT_LOST:
-		/* Their ends may be among the lost. */
-		merge_release(merge);
-		break;
-	case HWCPC_EVENT_JOB_BEGIN:
-	case HWCPC_EVENT_REGION_BEGIN:
-	case HWCPC_EVENT_SPAN_BEGIN:
-	case HWCPC_EVENT_POWER:
-	case HWCPC_EVENT_FREQUENCY:
-		if (merge->nr_held == MERGE_MAX_HELD)
-			forget(merge, 0);
-		merge->held[merge->nr_held++] =
-			memcpy(must(malloc(event->record.size)), event, event->record.size);
-		break;
-	default:
-		break;
-	}
+	in_force_release(&merge->held);
 }
 
 static int pass_on(struct merge *merge, const struct hwcpc_record *record)
@@ -94,12 +24,12 @@ static int pass_on(struct merge *merge, const struct hwcpc_record *record)
 		return sink_add(merge->sink, span_of(record));
 	if (record_time(record) + is_event <= merge->from_ns) {
 		if (is_event)
-			hold(merge, (const void *)record);
+			in_force_add(&merge->held, (const void *)record);
 		return 0;
 	}
 	merge->begun = true;
-	for (size_t i = 0; i < merge->nr_held; i++)
-		if (sink_add(merge->sink, span_of(&merge->held[i]->record)))
+	for (size_t i = 0; i < merge->held.count; i++)
+		if (sink_add(merge->sink, span_of(&merge->held.events[i]->record)))
 			return EXIT_FAILURE;
 	return sink_add(merge->sink, span_of(record));
 }

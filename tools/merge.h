@@ -5,9 +5,8 @@
 
 #include <hwcpc/tracer.h>
 
+#include "in_force.h"
 #include "sink.h"
-
-#define MERGE_MAX_HELD 1024
 
 /* Starts as zeros, but for its first three members. */
 struct merge {
@@ -20,8 +19,7 @@ struct merge {
 	struct hwcpc_span traced;	/* what it gave, and is not yet in the sink */
 	bool drained;
 	bool begun;
-	size_t nr_held;
-	struct hwcpc_event_record *held[MERGE_MAX_HELD];
+	struct in_force held;
 };
 
 /* An event's time or a sample's end. A record of any other type has 0. */

@@ -272,6 +272,7 @@ static void write_text(const struct capture *capture, const struct totals *total
 	if (capture_has_gpu(capture))
 		print_gpu(stdout, &capture->gpu);
 	print_method(stdout, hwcpc_reader_start(capture->reader));
+	print_range(stdout, capture);
 	print_samples(stdout, capture->reader, totals->tally, totals->duration_ns);
 	if (sums->flags[0] & HWCPC_SAMPLE_INEXACT)
 		print_field(stdout, "Caution", "totals may be too low, as counts are missing");
@@ -281,14 +282,15 @@ static void write_text(const struct capture *capture, const struct totals *total
 	if (has_cycles(sums) && known_ns)
 		print_field(stdout, "Clock", "%s on average",
 			    show_rate(1e9 * sums->cycles[0] / known_ns).text);
-	print_cost(stdout, capture->reader);
+	if (!capture->range.is_part)
+		print_cost(stdout, capture->reader);
 	if (totals->cpu && capture_cpu_scope(capture))
 		print_field(stdout, "CPU", "counted %s", capture_cpu_scope(capture));
 	if (!is_exact(totals->cpu))
 		print_field(stdout, "Caution", "the CPU's totals are too low: %s",
 			    nr_multiplexed(totals) ? "its counters had to take turns; record fewer" :
 						     "counts are missing");
-	print_event_counts(&totals->events, totals->timed->begin_ns[0]);
+	print_event_counts(&totals->events, capture->range.origin_ns);
 	if (totals->breakdown)
 		print_breakdown(totals->breakdown, sums);
 	else
@@ -302,7 +304,7 @@ static int run(char **operands)
 	enum hwcpc_by by = HWCPC_BY_JOB;
 	int status;
 
-	if (by_name && parse_by(by_name, &by))
+	if (by_name && parse_by(by_name, &options, &by))
 		return EXIT_USAGE;
 	status = capture_open(&capture, operands[0], &options);
 	if (!status && by_name)

@@ -446,14 +446,14 @@ void print_breakdown(struct breakdown *breakdown, const struct hwcpc_batch *tota
 				       whole_ns).text, by == HWCPC_BY_JOB ? "job" : "process",
 			    show_share(breakdown->shared_ns, whole_ns).text,
 			    show_share(breakdown->none_ns, whole_ns).text);
-	if (summary && summary->stats.cuts_skipped)
+	if (summary && !breakdown->rows.capture->range.is_part && summary->stats.cuts_skipped)
 		print_field(stdout, "Caution", "%s of the boundaries came too fast to end a sample",
 			    show_count(summary->stats.cuts_skipped).text);
 	if (breakdown->carried)
 		print_field(stdout, "Caution",
 			    "a row that follows idle time also has that time's clock counts");
 	if (by != HWCPC_BY_PROCESS) {
-		print_groups(breakdown, total->begin_ns[0]);
+		print_groups(breakdown, breakdown->rows.capture->range.origin_ns);
 		return;
 	}
 	putchar('\n');

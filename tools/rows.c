@@ -29,8 +29,11 @@ static bool is_word(const char *text, const char *word)
 	       (!text[length] || !strcasecmp(text + length, word[length - 1] == 's' ? "es" : "s"));
 }
 
-int parse_by(const char *text, enum hwcpc_by *by)
+int parse_by(const char *text, struct capture_options *options, enum hwcpc_by *by)
 {
+	if (options->interval)
+		return fail_usage("--by and --interval each decide what a row is: choose one");
+	options->crossing = true;
 	*by = HWCPC_BY_MARK;
 	if (is_word(text, "frame") || is_word(text, "region"))
 		return 0;
@@ -43,8 +46,20 @@ int parse_by(const char *text, enum hwcpc_by *by)
 static int take_row(void *context, const struct hwcpc_row *row)
 {
 	struct rows *rows = context;
-	int ret = rows->take_row(rows, row);
+	const struct range *range = &rows->capture->range;
+	struct hwcpc_activity activity = *row->activity;
+	struct hwcpc_row shown = *row;
+	int ret;
 
+	if (activity.kind < HWCPC_ACTIVITY_PROCESS && !row->covered_end_ns &&
+	    !range_overlaps(range, activity.begin_ns, activity.end_ns))
+		return 0;
+	/* Its end was not read. */
+	if (range->ended && activity.flags & HWCPC_ACTIVITY_NO_END &&
+	    activity.end_ns >= range->end_ns)
+		activity.flags |= HWCPC_ACTIVITY_CLIPPED;
+	shown.activity = &activity;
+	ret = rows->take_row(rows, &shown);
 	rows->count++;
 	return ret;
 }
@@ -57,14 +72,15 @@ static int fail_rows(const struct rows *rows)
 /* Damage is left for the second reading to report. */
 static int foresee(struct rows *rows)
 {
-	struct hwcpc_reader *reader;
 	struct hwcpc_span span;
-	int ret = hwcpc_reader_open(&reader, rows->capture->name);
+	struct capture again;
+	int status = capture_reopen(&again, rows->capture);
 
-	while (!ret && hwcpc_reader_read(reader, &span, -1) > 0)
-		ret = hwcpc_attribution_foresee(rows->attribution, span);
-	hwcpc_reader_close(reader);
-	return ret ? fail_rows(rows) : 0;
+	while (!status && capture_next(&again, &span))
+		if (hwcpc_attribution_foresee(rows->attribution, span))
+			status = fail_rows(rows);
+	capture_close(&again);
+	return status;
 }
 
 static void prepare_columns(struct rows *rows)
@@ -134,7 +150,8 @@ int rows_finish(struct rows *rows)
 	if (!rows->count && capture->damage)
 		return capture_finish(capture);
 	if (!rows->count)
-		return fail("%s has no %s", capture->name, ways[rows->by].lacking);
+		return fail("%s%s has no %s", capture->range.is_part ? "this range of " : "",
+			    capture->name, ways[rows->by].lacking);
 	late = hwcpc_attribution_late(rows->attribution);
 	if (late)
 		note("%s: %" PRIu64 " event%s came too late, so rows before one that is flagged 'late' may hold others' work%s",

@@ -11,7 +11,8 @@
 	{ "by", 0, "WHAT", "a row for each job, process, mark (frame or region) or span", \
 	  .value = (where) }
 
-int parse_by(const char *text, enum hwcpc_by *by);
+/* Also readies @options for rows. */
+int parse_by(const char *text, struct capture_options *options, enum hwcpc_by *by);
 
 struct rows {
 	/* Set by the caller, with zeros for the rest. */

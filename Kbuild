@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 obj-m += hwcpc.o
-hwcpc-y := $(addprefix kmod/, claim.o device.o kbase_direct.o kgsl_watch.o lender.o main.o pace.o \
+hwcpc-y := $(addprefix kmod/, alarm.o claim.o device.o driver_events.o driver_marks.o events.o \
+	kbase_direct.o kbase_events.o kgsl_events.o kgsl_watch.o lender.o main.o marks.o pace.o \
 	pages.o port.o sampler.o symbols.o thread.o tracepoints.o)
-hwcpc-y += $(addprefix kmod/, driver_marks.o events.o marks.o)
-hwcpc-y += $(addprefix kmod/, driver_events.o kbase_events.o kgsl_events.o)
 hwcpc-y += $(addprefix lib/source/, adreno.o adreno_defaults.o interval.o journal.o kbase.o \
 	kbase_kinstr.o kbase_vinstr.o kgsl.o kgsl_read.o mali.o pack.o panfrost.o record.o \
 	recorder.o ring.o source.o)

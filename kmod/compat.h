@@ -67,6 +67,13 @@
 #define kthread_complete_and_exit(completion, code) complete_and_exit(completion, code)
 #endif
 
+#if KERNEL_BEFORE(6, 13)
+#define hwcpc_hrtimer_setup(timer, callback, clock, mode) \
+	({ struct hrtimer *__new = timer; hrtimer_init(__new, clock, mode); __new->function = callback; })
+#else
+#define hwcpc_hrtimer_setup hrtimer_setup
+#endif
+
 /* Android's kernels do not export the one that an NMI may read, and have no marks from one. */
 #ifdef HWCPC_ANDROID
 #define hwcpc_clock_in_any_context() ktime_get_raw_ns()

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sampling loop, on the sampler's thread or a lent one: sleeps until a deadline or a request. */
 #include <linux/freezer.h>
-#include <linux/hrtimer.h>
 #include <linux/sched/signal.h>
 
 #include "thread.h"
@@ -57,11 +56,15 @@ static void review_priority(struct review *review, const struct hwcpc_recorder *
 	*review = (struct review){ now_ns + REVIEW_NS, stats->cpu_ns, stats->dumps, real_time };
 }
 
-bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, ktime_t *deadline)
+bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, u64 deadline_ns)
 {
 	set_current_state(TASK_INTERRUPTIBLE);
-	if (!READ_ONCE(sampler->requests) && !freezing(current))
-		schedule_hrtimeout(deadline, HRTIMER_MODE_ABS);
+	if (!READ_ONCE(sampler->requests) && !freezing(current)) {
+		if (deadline_ns)
+			hwcpc_alarm_schedule(&sampler->alarm, deadline_ns);
+		else
+			schedule();
+	}
 	__set_current_state(TASK_RUNNING);
 	/* A lent thread is frozen by a signal, on its way out. */
 	return current->flags & PF_KTHREAD && try_to_freeze();
@@ -70,18 +73,18 @@ bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, ktime_t *deadline)
 /* Returns the time at which the pause ended. */
 static u64 pause_until_due(struct hwcpc_sampler *sampler)
 {
-	ktime_t deadline = ns_to_ktime(sampler->recorder.deadline_ns);
+	u64 deadline_ns = sampler->recorder.deadline_ns;
 
 	/* When behind, do not pay for a timer that has run out already. */
 	if (sampler->recorder.period_ns < SHORT_PERIOD_NS) {
-		ktime_t now = ktime_get();
+		u64 now_ns = ktime_get_ns();
 
-		if (now >= deadline && !need_resched() && !freezing(current))
-			return ktime_to_ns(now);
+		if (now_ns >= deadline_ns && !need_resched() && !freezing(current))
+			return now_ns;
 	}
 	if (need_resched())
 		cond_resched();
-	if (hwcpc_pace_doze(sampler, &deadline))
+	if (hwcpc_pace_doze(sampler, deadline_ns))
 		hwcpc_recorder_resumed(&sampler->recorder);
 	return ktime_get_ns();
 }
@@ -140,6 +143,7 @@ int hwcpc_pace(struct hwcpc_sampler *sampler)
 	unsigned long requests;
 	int err = 0;
 
+	hwcpc_alarm_init(&sampler->alarm, recorder->period_ns);
 	while (!err && !((requests = READ_ONCE(sampler->requests)) & HWCPC_ENDING_REQUESTS)) {
 		stats->cpu_ns = cpu_ns() - other_ns;
 		if ((unlikely(requests) && take_request(sampler, HWCPC_REQUEST_WORK)) ||
@@ -156,6 +160,7 @@ int hwcpc_pace(struct hwcpc_sampler *sampler)
 		if (unlikely(signal_pending(current)) && !err)
 			err = -ERESTARTSYS;
 	}
+	hwcpc_alarm_stop(&sampler->alarm);
 	stats->cpu_ns = cpu_ns() - other_ns;
 	if (review.real_time && !(current->flags & PF_KTHREAD))
 		sched_set_normal(current, task_nice(current));

@@ -10,6 +10,7 @@
 #include <linux/spinlock.h>
 #include <linux/wait.h>
 
+#include "alarm.h"
 #include "claim.h"
 #include "events.h"
 #include "lender.h"
@@ -56,6 +57,7 @@ struct hwcpc_sampler {
 	struct hwcpc_source *source;
 	struct hwcpc_lender lender;
 	struct hwcpc_claim claim;
+	struct hwcpc_alarm alarm;
 	struct hwcpc_listing listing;
 	struct hwcpc_port port;
 	struct hwcpc_pages pages;

@@ -128,7 +128,7 @@ static void await_ring(struct hwcpc_sampler *sampler)
 		/* The first dump answers these. */
 		clear_bit(HWCPC_REQUEST_WORK, &sampler->requests);
 		clear_bit(HWCPC_REQUEST_CUT, &sampler->requests);
-		hwcpc_pace_doze(sampler, NULL);
+		hwcpc_pace_doze(sampler, 0);
 	}
 }
 

@@ -14,6 +14,7 @@
 static const struct export_format *const formats[] = {
 	&csv_format,
 	&json_format,
+	&perfetto_format,
 };
 
 static struct capture_options options;
@@ -95,7 +96,7 @@ static void add_part(struct export *export, struct hwcpc_decoder *decoder)
 		export->names[export->nr_columns++] = column_name(batch->columns[i]);
 }
 
-static int write_rows(struct export *export, const struct export_format *format)
+int export_samples(struct export *export, const struct export_format *format)
 {
 	char *buffer = must(malloc(WRITE_BYTES + format->begin(export)));
 	struct hwcpc_span span;
@@ -104,6 +105,8 @@ static int write_rows(struct export *export, const struct export_format *format)
 	while (!status && capture_next(&export->capture, &span)) {
 		if (format->has_events)
 			event_list_add(&export->events, &export->capture, span);
+		if (format->span)
+			status = format->span(export, span);
 		for (size_t i = 0; !status && i < export->nr_parts; i++)
 			status = write_span(export, format, &export->parts[i], span, buffer);
 	}
@@ -122,7 +125,7 @@ static int write_all(struct export *export, const struct export_format *format)
 		add_part(export, capture->cores ? capture->cores : capture->sums);
 	if (capture->cpu)
 		add_part(export, capture->cpu);
-	status = format->write ? format->write(export) : write_rows(export, format);
+	status = format->write ? format->write(export) : export_samples(export, format);
 	for (size_t i = 0; i < export->nr_columns; i++)
 		free(export->names[i]);
 	free(export->names);

@@ -41,11 +41,16 @@ struct export_format {
 	size_t (*begin)(struct export *export);
 	/* Writes a row of a part's batch at @out, and returns its end. */
 	char *(*row)(struct export *export, const struct export_part *part, char *out, size_t row);
+	int (*span)(struct export *export, struct hwcpc_span span);	/* before its rows, if set */
 	void (*end)(struct export *export);	/* may be NULL */
 	bool has_events;
 };
 
 extern const struct export_format csv_format, json_format;
+extern const struct export_format perfetto_format;
+
+/* Reads the capture, and writes it through the second set of @format's functions. */
+int export_samples(struct export *export, const struct export_format *format);
 
 /* Writes a sample's flags, after "cpu" if it is the CPU's, with @between. Takes FLAGS_BYTES. */
 #define FLAGS_BYTES 256

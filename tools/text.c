@@ -110,3 +110,18 @@ void text_print_padded(const char *text, int width)
 		take_character(&text);
 	printf("%*s", width > 0 ? width : 0, "");
 }
+
+char *text_copy(char *out, size_t room, const char *text)
+{
+	/* No character takes more than four bytes. */
+	for (const char *last = out + room - 4; *text && out <= last;) {
+		const char *start = text;
+
+		if (is_unsafe(take_character(&text)))
+			out = (char *)memcpy(out, "\xef\xbf\xbd", 3) + 3;
+		else
+			while (start < text)
+				*out++ = *start++;
+	}
+	return out;
+}

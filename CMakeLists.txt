@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 cmake_minimum_required(VERSION 3.16...3.25)
-project(hwcpc VERSION 0.1.0 DESCRIPTION "GPU hardware counters" LANGUAGES C)
+project(hwcpc VERSION 0.2.0 DESCRIPTION "GPU hardware counters" LANGUAGES C)
 
 include(CMakeDependentOption)
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)

@@ -7,6 +7,8 @@ PREFIX ?= /usr/local
 BUILD ?= build$(if $(CROSS_COMPILE),/$(notdir $(CROSS_COMPILE:-=)))
 MODULES ?= $(BUILD)/modules/local
 
+version := $(shell sed -n 's/^project.hwcpc VERSION \([0-9.]*\).*/\1/p' CMakeLists.txt)
+
 MAKEFLAGS += --no-print-directory
 jobs := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 export CMAKE_GENERATOR ?= $(if $(shell command -v ninja),Ninja,Unix Makefiles)
@@ -19,7 +21,8 @@ else
 compiler := $(CC)
 endif
 
-.PHONY: all programs test-programs module android pmu-names install demo test lint clean FORCE
+.PHONY: all programs test-programs module android pmu-names install install-module deb \
+	static-arm64 demo test test-packages lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -104,6 +107,28 @@ pmu-names: $(configured)
 install: programs
 	DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
 
+# Gives the module to DKMS. The header for drivers goes too: among a program's headers it would
+# hide the other <linux/hwcpc.h>.
+dkms_sources = $(DESTDIR)/usr/src/hwcpc-$(version)
+install-module:
+	@[ -n "$(DESTDIR)" ] || command -v dkms >/dev/null || { \
+		echo "There is no dkms on PATH. On Debian: sudo apt install dkms" >&2; exit 1; }
+	[ -n "$(DESTDIR)" ] || [ -z "$$(dkms status hwcpc/$(version))" ] || \
+		dkms remove hwcpc/$(version) --all
+	rm -rf "$(dkms_sources)"
+	@for file in $$(find Kbuild kmod lib/source include/linux include/uapi \
+			tools/examples/driver -type f); do \
+		install -Dm644 $$file "$(dkms_sources)/$$file" || exit; \
+	done
+	sed s/@VERSION@/$(version)/ packaging/dkms.conf.in >"$(dkms_sources)/dkms.conf"
+	[ -n "$(DESTDIR)" ] || dkms install hwcpc/$(version) $(if $(KERNEL),-k $(KERNEL))
+
+deb:
+	packaging/make-deb $(version) build/deb
+
+static-arm64:
+	@packaging/make-static-arm64
+
 demo:
 	@echo "Recording a simulated Mali-G610 in a guest. The first run downloads a kernel."
 	@mkdir -p build
@@ -112,6 +137,9 @@ demo:
 
 test:
 	@selftests/run
+
+test-packages:
+	@selftests/run installed
 
 lint:
 	@selftests/lint

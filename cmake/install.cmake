@@ -6,7 +6,12 @@ include(GNUInstallDirs)
 
 if(HWCPC_TOOLS)
 	install(TARGETS hwcpc_command)
+	install(FILES packaging/completion.bash RENAME hwcpc
+		DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+	# udev does not look here: the rule is for the owner to enable.
+	install(FILES packaging/60-hwcpc.rules DESTINATION ${CMAKE_INSTALL_DATADIR}/hwcpc)
 endif()
+include(cmake/manuals.cmake)
 install(TARGETS hwcpc hwcpc_static EXPORT hwcpc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES include/hwcpc.h TYPE INCLUDE)
 install(DIRECTORY include/hwcpc include/uapi/linux TYPE INCLUDE)

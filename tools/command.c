@@ -39,9 +39,9 @@ static void print_option(const struct command_option *option)
 	snprintf(spelling, sizeof(spelling), "%s %s", option->name,
 		 option->argument ? option->argument : "");
 	if (option->letter)
-		printf("  -%c, --%-16s %s\n", option->letter, spelling, option->help);
+		printf("  -%c, --%-15s  %s\n", option->letter, spelling, option->help);
 	else
-		printf("      --%-16s %s\n", spelling, option->help);
+		printf("      --%-15s  %s\n", spelling, option->help);
 }
 
 static void print_help(const struct command *command)

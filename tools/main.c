@@ -29,7 +29,7 @@ static void print_usage(FILE *out)
 	fputs("Usage: hwcpc SUBCOMMAND [OPTION]...\n"
 	      "Record GPU hardware counters, and read the captures.\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-8s  %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\n'hwcpc SUBCOMMAND --help' gives its options, and 'hwcpc --version' the version.\n",
 	      out);
 }

@@ -142,17 +142,20 @@ unpack() {
 	done
 }
 
+# debian_sources deb|deb-src: those of the host's sources that are Debian's own.
+debian_sources() {
+	private_apt apt-get indextargets --format "$1 \$(REPO_URI) \$(RELEASE) \$(COMPONENT)" \
+		'Origin: Debian' 'Created-By: Packages' | sort -u
+}
+
 # Unpacks the upstream files of a Debian source package into the current directory.
 unpack_source() {
-	# shellcheck disable=SC2016
-	local line='deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)'
 	local options=(-o Dir::State="$PWD/apt" -o Dir::Cache="$PWD/apt" -o Dir::Etc::SourceParts=-
 		-o Dir::Etc::SourceList="$PWD/apt/sources.list")
 
 	locked "$cache/apt" update_lists
 	mkdir -p apt/lists/partial
-	private_apt apt-get indextargets --format "$line" 'Origin: Debian' 'Created-By: Packages' |
-		sort -u >apt/sources.list
+	debian_sources deb-src >apt/sources.list
 	quietly private_apt apt-get "${options[@]}" update
 	quietly private_apt apt-get "${options[@]}" source --download-only "$1"
 	tar -xf "$1"_*.orig.tar.?z --strip-components=1

@@ -83,20 +83,29 @@ static char *put_unit(char *out, const char *unit)
 {
 	static const struct {
 		const char *name;
-		uint8_t numerator, denominator;
+		uint8_t number;
+		bool per_second;
 	} units[] = {
-		{ "bits", 1 }, { "bytes", 7 }, { "bytes/second", 7, UNIT_SECOND }, { "Hz", 13 },
-		{ "cycles/second", 13 }, { "microseconds", 20 }, { "vertices", 25 },
-		{ "pixels", 26 }, { "percent", 37 }, { "primitives", 38 }, { "instructions", 40 },
-		{ "per second", 0, UNIT_SECOND },
+		{ "bits", 1, false },
+		{ "bytes", 7, false },
+		{ "bytes/second", 7, true },
+		{ "cycles/second", 13, false },
+		{ "Hz", 13, false },
+		{ "instructions", 40, false },
+		{ "microseconds", 20, false },
+		{ "per second", 0, true },
+		{ "percent", 37, false },
+		{ "pixels", 26, false },
+		{ "primitives", 38, false },
+		{ "vertices", 25, false },
 	};
 
 	for (size_t i = 0; unit && i < ARRAY_SIZE(units); i++) {
 		if (strcmp(unit, units[i].name) != 0)
 			continue;
-		out = put_integer(out, SPEC_NUMERATOR, units[i].numerator);
-		if (units[i].denominator)
-			out = put_integer(out, SPEC_DENOMINATOR, units[i].denominator);
+		out = put_integer(out, SPEC_NUMERATOR, units[i].number);
+		if (units[i].per_second)
+			out = put_integer(out, SPEC_DENOMINATOR, UNIT_SECOND);
 	}
 	return out;
 }
@@ -185,14 +194,6 @@ static int take_span(struct export *export, struct hwcpc_span span)
 	return timeline_add(state->timeline, span);
 }
 
-static void print_stretch(const struct export_part *part, struct stretch *stretch,
-			  const char *name, uint64_t end_ns)
-{
-	if (!stretch->track)
-		stretch->track = print_track(0, part->is_cpu ? "CPU samples" : "GPU samples");
-	print_slice(stretch->track, stretch->begin_ns, end_ns, &(struct label){ name });
-}
-
 static void set_flags(const struct export_part *part, struct stretch *stretch, uint32_t flags,
 		      uint64_t time_ns)
 {
@@ -200,7 +201,9 @@ static void set_flags(const struct export_part *part, struct stretch *stretch, u
 
 	if (stretch->flags) {
 		*export_flags(name, part, stretch->flags, ", ") = '\0';
-		print_stretch(part, stretch, name, time_ns);
+		if (!stretch->track)
+			stretch->track = print_track(0, part->is_cpu ? "CPU samples" : "GPU samples");
+		print_slice(stretch->track, stretch->begin_ns, time_ns, &(struct label){ .name = name });
 	}
 	stretch->flags = flags;
 	stretch->begin_ns = time_ns;
@@ -217,7 +220,7 @@ static void set_no_value(struct export *export, size_t column, bool no_value, ui
 		if (!stretch->track)
 			stretch->track = print_track(state->no_value_track, export->names[column]);
 		print_slice(stretch->track, stretch->begin_ns, time_ns,
-			    &(struct label){ "no value" });
+			    &(struct label){ .name = "no value" });
 	}
 	stretch->flags = no_value;
 	stretch->begin_ns = time_ns;
@@ -243,17 +246,11 @@ static char *begin_values(struct packet *packet, char *out, uint64_t time_ns)
 			   EVENT_GPU_ID, 0);
 }
 
-/* Opens the tracks at @time_ns, or closes a gap in them. */
-static char *write_zeros(const struct export_part *part, struct progress *progress, char *out,
-			 uint64_t time_ns)
+/* A track's first value is not drawn, but says where the second begins. */
+static char *open_tracks(const struct export_part *part, char *out, uint64_t time_ns)
 {
 	struct packet packet;
 
-	if (progress->has_begun && time_ns > progress->end_ns) {
-		set_flags(part, &progress->flagged, 0, progress->end_ns);
-		print_stretch(part, &progress->flagged, "no samples", time_ns);
-	}
-	progress->has_begun = true;
 	out = begin_values(&packet, out, time_ns);
 	for (size_t i = 0; i < part->batch->nr_columns; i++)
 		out = put_value(out, part->first_column + i, 0, 0);
@@ -269,8 +266,9 @@ static char *write_row(struct export *export, const struct export_part *part, ch
 	uint32_t flags = batch->flags[row];
 	struct packet packet;
 
-	if (!progress->has_begun || begin_ns != progress->end_ns)
-		out = write_zeros(part, progress, out, begin_ns);
+	if (!progress->has_begun)
+		out = open_tracks(part, out, begin_ns);
+	progress->has_begun = true;
 	if ((flags & SHOWN_FLAGS) != progress->flagged.flags)
 		set_flags(part, &progress->flagged, flags & SHOWN_FLAGS, begin_ns);
 	progress->end_ns = batch->end_ns[row];

@@ -129,9 +129,11 @@ static void print_process(const struct hwcpc_activity *job)
 	print_packet(&packet, end_message(start, out));
 }
 
+/* Perfetto 47 merges queues that have the same name, so those of overlapping jobs are numbered. */
 static uint64_t add_queue(struct timeline *timeline, struct group *group,
 			  const struct hwcpc_activity *job, uint64_t queue)
 {
+	size_t count = 0;
 	char name[256];
 	int length = sprintf(name, job->pid ? "%.128s %u" : "%.128s", job_name(job), job->pid);
 
@@ -140,7 +142,11 @@ static uint64_t add_queue(struct timeline *timeline, struct group *group,
 	if (!group->iid)
 		group->iid = intern(timeline, job_name(job), job->pid);
 	if (queue != ANY_QUEUE)
-		sprintf(name + length, ", queue %" PRIu64, queue);
+		length += sprintf(name + length, ", queue %" PRIu64, queue);
+	for (const struct lane *lane = group->lanes; lane; lane = lane->next)
+		count += lane->queue == queue;
+	if (count > 1)
+		sprintf(name + length, " (%zu)", count);
 	return intern(timeline, name, 0);
 }
 
@@ -224,7 +230,7 @@ static void take_activity(struct timeline *timeline, struct family *family,
 		print_job(activity, begin_ns, lane->id, family->groups[activity->group].iid);
 	else
 		print_slice(lane->id, begin_ns, activity->end_ns, &(struct label){
-			activity->name, doubt(activity), activity->pid, activity->track
+			activity->name, doubt(activity), activity->pid, activity->track, 0
 		});
 }
 
@@ -302,7 +308,7 @@ static int take_event(struct timeline *timeline, const struct hwcpc_event_record
 	else
 		print_instant(*track, event->time_ns, &(struct label){
 			*name ? name : hwcpc_event_kind_name(event->kind),
-			hwcpc_event_detail(event), event->pid, event->track
+			hwcpc_event_detail(event), event->pid, event->track, 0
 		});
 	return 0;
 }

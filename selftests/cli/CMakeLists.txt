@@ -12,3 +12,8 @@ add_executable(cli-pmu_names EXCLUDE_FROM_ALL pmu_names.c)
 set_target_properties(cli-pmu_names PROPERTIES
 		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
 add_dependencies(selftests cli-pmu_names)
+
+add_executable(cli-make_adreno EXCLUDE_FROM_ALL make_adreno.c)
+set_target_properties(cli-make_adreno PROPERTIES
+		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
+add_dependencies(selftests cli-make_adreno)

@@ -11,6 +11,7 @@ option(HWCPC_ADRENO "Qualcomm's Adreno GPUs: their driver and their counters" ON
 cmake_dependent_option(HWCPC_SOURCES "Sample GPUs, as well as reading captures" ON linux OFF)
 option(HWCPC_TRACEFS "Record tracepoints and spans, if libtracefs is found" ON)
 option(HWCPC_NETLINK "List and watch sessions, if libnl is found" ON)
+option(HWCPC_CURSES "Build \"hwcpc top\", if ncurses is found" ON)
 option(HWCPC_TOOLS "Build the command and the examples" ${top_level})
 option(HWCPC_INSTALL "Install hwcpc's files" ${top_level})
 cmake_dependent_option(HWCPC_TESTS "Build hwcpc-bench and, on request, the tests" ${top_level}

@@ -11,7 +11,7 @@ set(optional_libraries "")
 # Sets PART_found, and adds to optional_includes and optional_libraries.
 function(find_optional part module header function lost)
 	set(${part}_found OFF PARENT_SCOPE)
-	if(NOT HWCPC_SOURCES OR NOT HWCPC_${part})
+	if(NOT HWCPC_${part})
 		return()
 	endif()
 	if(PKG_CONFIG_FOUND)
@@ -42,7 +42,9 @@ function(find_optional part module header function lost)
 	set(optional_libraries ${optional_libraries} ${flags} PARENT_SCOPE)
 endfunction()
 
-find_optional(TRACEFS libtracefs tracefs.h tracefs_cpu_read
-	      "tracepoints and spans: they need libtracefs-dev 1.6 and pkg-config")
-find_optional(NETLINK libnl-genl-3.0 netlink/genl/ctrl.h genl_ctrl_resolve
-	      "\"sessions\" and \"monitor\": they need libnl-genl-3-dev and pkg-config")
+if(HWCPC_SOURCES)
+	find_optional(TRACEFS libtracefs tracefs.h tracefs_cpu_read
+		      "tracepoints and spans: they need libtracefs-dev 1.6 and pkg-config")
+	find_optional(NETLINK libnl-genl-3.0 netlink/genl/ctrl.h genl_ctrl_resolve
+		      "\"sessions\" and \"monitor\": they need libnl-genl-3-dev and pkg-config")
+endif()

@@ -5,6 +5,16 @@ add_executable(hwcpc_command ${sources})
 set_target_properties(hwcpc_command PROPERTIES OUTPUT_NAME hwcpc)
 target_link_libraries(hwcpc_command PRIVATE hwcpc_static hwcpc_cjson m)
 
+# Only the command links ncurses.
+set(optional_includes "")
+set(optional_libraries "")
+find_optional(CURSES ncursesw curses.h newterm "\"top\": it needs libncurses-dev and pkg-config")
+target_include_directories(hwcpc_command SYSTEM PRIVATE ${optional_includes})
+target_link_libraries(hwcpc_command PRIVATE ${optional_libraries})
+if(NOT CURSES_found)
+	target_compile_definitions(hwcpc_command PRIVATE HWCPC_NO_CURSES)
+endif()
+
 file(GLOB examples CONFIGURE_DEPENDS examples/*.c)
 foreach(source ${examples})
 	get_filename_component(example ${source} NAME_WE)

@@ -36,6 +36,7 @@ struct command_option {
 enum operands {
 	OPERANDS_NONE,
 	OPERANDS_FILE,		/* exactly one */
+	OPERANDS_OPTIONAL_FILE,
 	OPERANDS_WORDS,		/* any number, among the options */
 	OPERANDS_COMMAND,	/* any number; the first ends the options */
 };
@@ -52,6 +53,7 @@ struct command {
 extern const struct command decode_command, explain_command, export_command, gpus_command,
 	info_command, list_command, mark_command, monitor_command, record_command, report_command,
 	sessions_command;
+extern const struct command top_command;
 
 /* Options that mean the same in several subcommands. */
 #define OPTION_JSON(where) \

@@ -15,6 +15,7 @@ static const struct command *const commands[] = {
 	&gpus_command,
 	&list_command,
 	&explain_command,
+	&top_command,
 	&record_command,
 	&mark_command,
 	&report_command,

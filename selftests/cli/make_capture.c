@@ -10,6 +10,7 @@
  *
  *   -g ID     the GPU's id			-n COUNT  repeat the intervals
  *   -e NAMES  record only these counters	-t TEXT   the driver's strings, and a closing error
+ *   -m MASK   the shader cores
  */
 #include <err.h>
 #include <stdio.h>
@@ -23,7 +24,7 @@
 
 #define SLOTS		64
 #define SLICES		4
-#define NR_VALUES	((2 + SLICES + 4) * SLOTS)
+#define NR_VALUES	((2 + SLICES + HWCPC_MAX_INSTANCES) * SLOTS)
 #define NS_PER_MS	1000000
 #define CYCLES_PER_MS	800000
 
@@ -51,7 +52,7 @@ static void fill_randomly(uint64_t *values)
 {
 	static uint64_t state = 1;
 
-	for (unsigned int i = 0; i < NR_VALUES; i++) {
+	for (unsigned int i = 0; i < (2u + SLICES + __builtin_popcountll(gpu.core_mask)) * SLOTS; i++) {
 		state = state * 6364136223846793005 + 1442695040888963407;
 		values[i] = state >> (44 + i % SLOTS * 7 % 16);
 	}
@@ -160,11 +161,13 @@ int main(int argc, char **argv)
 	struct hwcpc_db *db;
 	int option;
 
-	while ((option = getopt(argc, argv, "e:g:n:t:")) != -1) {
+	while ((option = getopt(argc, argv, "e:g:m:n:t:")) != -1) {
 		if (option == 'e')
 			names = optarg;
 		else if (option == 'g')
 			gpu.gpu_id = strtoull(optarg, NULL, 0);
+		else if (option == 'm')
+			gpu.core_mask = strtoull(optarg, NULL, 0);
 		else if (option == 'n')
 			repeats = strtoul(optarg, NULL, 0);
 		else if (option == 't')

@@ -65,6 +65,18 @@ void json_integer(struct json *json, const char *key, uint64_t value)
 	fwrite(text, 1, number_integer(text, value) - text, stdout);
 }
 
+void json_real(struct json *json, const char *key, double value)
+{
+	char text[NUMBER_BYTES];
+
+	if (isfinite(value)) {
+		json_key(json, key);
+		fwrite(text, 1, number_real(text, value) - text, stdout);
+	} else {
+		json_null(json, key);
+	}
+}
+
 void json_if_known(struct json *json, const char *key, uint64_t value)
 {
 	if (value)

@@ -29,6 +29,8 @@ void json_key(struct json *json, const char *key);
 void json_null(struct json *json, const char *key);
 void json_bool(struct json *json, const char *key, bool value);
 void json_integer(struct json *json, const char *key, uint64_t value);
+/* null unless @value is finite. */
+void json_real(struct json *json, const char *key, double value);
 /* null if @value is 0. */
 void json_if_known(struct json *json, const char *key, uint64_t value);
 /* A string, since many readers lose integers above 2^53. */

@@ -7,6 +7,7 @@
 #include "events.h"
 #include "report_by.h"
 #include "text.h"
+#include "verdict.h"
 
 #define UNIT_WIDTH 14
 
@@ -26,6 +27,8 @@ struct totals {
 	const struct hwcpc_tally *cpu_tally;
 	struct event_counts events;
 	struct breakdown *breakdown;		/* NULL without --by */
+	struct judge judge;
+	const struct hwcpc_verdict *verdict;
 };
 
 /* A counter, with its columns in both batches. */
@@ -54,6 +57,8 @@ static int add_up(struct capture *capture, struct totals *totals)
 		struct hwcpc_span for_cores = span, for_cpu = span;
 
 		event_counts_add(&totals->events, capture, span);
+		if (judge_add(&totals->judge, span))
+			return EXIT_FAILURE;
 		if (totals->breakdown && breakdown_add(totals->breakdown, span))
 			return EXIT_FAILURE;
 		if (hwcpc_decoder_add(capture->sums, &span) ||
@@ -67,6 +72,7 @@ static int add_up(struct capture *capture, struct totals *totals)
 		totals->cpu_tally = hwcpc_decoder_total(capture->cpu);
 		totals->cpu = hwcpc_decoder_batch(capture->cpu);
 	}
+	totals->verdict = judge_total(&totals->judge);
 	totals->tally = hwcpc_decoder_total(capture->sums);
 	totals->sums = hwcpc_decoder_batch(capture->sums);
 	totals->timed = totals->sums;
@@ -179,6 +185,7 @@ static void write_json(const struct capture *capture, const struct totals *total
 	json_event_counts(&json, &totals->events);
 	if (totals->cpu)
 		json_cpu(&json, totals);
+	json_verdict(&json, totals->verdict);
 	json_begin(&json, "totals", '{');
 	json_totals(&json, sums);
 	json_totals(&json, totals->cpu);
@@ -295,6 +302,7 @@ static void write_text(const struct capture *capture, const struct totals *total
 		print_breakdown(totals->breakdown, sums);
 	else
 		print_lines(totals, lines);
+	print_verdict(stdout, totals->verdict);
 }
 
 static int run(char **operands)
@@ -307,6 +315,8 @@ static int run(char **operands)
 	if (by_name && parse_by(by_name, &options, &by))
 		return EXIT_USAGE;
 	status = capture_open(&capture, operands[0], &options);
+	if (!status)
+		status = judge_open(&totals.judge, &capture);
 	if (!status && by_name)
 		status = breakdown_open(&totals.breakdown, &capture, by, as_json);
 	if (!status)
@@ -321,6 +331,7 @@ static int run(char **operands)
 		free(lines);
 		status = capture_finish(&capture);
 	}
+	judge_close(&totals.judge);
 	breakdown_close(totals.breakdown);
 	capture_close(&capture);
 	return status;

@@ -5,6 +5,9 @@
 const fs = require('fs');
 const vm = require('vm');
 
+// Optimizing the WebAssembly takes far longer than these small traces do.
+require('v8').setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+
 const [directory, trace, ...queries] = process.argv.slice(2);
 const APPEND = 1, FINALIZE = 2, QUERY = 3;
 

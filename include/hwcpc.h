@@ -300,6 +300,7 @@ struct hwcpc_column {
 	int core;			/* the shader core's hardware number; -1 for all of them */
 	const uint64_t *integers;	/* if native: exact. Meaningless in an UNKNOWN row */
 	const double *reals;		/* if derived: not clamped; NaN is "no value" */
+	bool accumulates;		/* it grows with the interval, unlike a ratio or a rate */
 };
 
 /* The rows that were decoded last. The arrays keep their addresses from batch to batch. */

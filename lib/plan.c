@@ -156,6 +156,29 @@ static bool holds_for_one_core(const struct compiler *c)
 	return cores && (!others || core_count);
 }
 
+/* Whether the equation doubles when every count and the time do. */
+static bool accumulates(const struct compiler *c)
+{
+	int powers[HWCPC_MAX_TERMS] = { 0 }, *top = powers;
+
+	for (const struct hwcpc_term *term = c->terms; term < c->terms + c->nr_terms; term++) {
+		if (term->op == HWCPC_OP_CONSTANT) {
+			*top++ = term->constant == HWCPC_CONSTANT_SECONDS;
+		} else if (term->op == HWCPC_OP_LITERAL || term->op == HWCPC_OP_NATIVE) {
+			*top++ = term->op == HWCPC_OP_NATIVE;
+		} else {
+			top--;
+			if (term->op == HWCPC_OP_MUL)
+				top[-1] += top[0];
+			else if (term->op == HWCPC_OP_DIV)
+				top[-1] -= top[0];
+			else if (!top[-1])
+				top[-1] = top[0];
+		}
+	}
+	return powers[0] == 1;
+}
+
 static int add_output(struct compiler *c, int core)
 {
 	const struct hwcpc_counter *counter = c->entry->counter;
@@ -174,6 +197,7 @@ static int add_output(struct compiler *c, int core)
 			.name = own->counter.machine_name,
 			.counter = c->entry->metric ? &own->counter : counter,
 			.core = core,
+			.accumulates = !counter->equation || accumulates(c),
 		},
 		.own = own,
 		.source = source,

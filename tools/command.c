@@ -51,6 +51,7 @@ static void print_help(const struct command *command)
 		[OPERANDS_NONE] = "",
 		[OPERANDS_FILE] = " FILE",
 		[OPERANDS_OPTIONAL_FILE] = " [FILE]",
+		[OPERANDS_PAIR] = " BASE NEW",
 		[OPERANDS_WORDS] = " [WORD]...",
 		[OPERANDS_COMMAND] = " [-- COMMAND...]",
 	};
@@ -142,7 +143,7 @@ int command_run(const struct command *command, int argc, char **argv)
 	if (argc - optind < wanted)
 		return fail_usage("%s needs a FILE, or - for standard input", command->name);
 	wanted += command->operands == OPERANDS_OPTIONAL_FILE;
-	if (argc - optind > wanted && command->operands < OPERANDS_WORDS)
+	if (argc - optind > wanted && command->operands < OPERANDS_PAIR)
 		return fail_usage("unexpected argument '%s': see 'hwcpc %s --help'",
 				  argv[optind + wanted], command->name);
 	return command->run(argv + optind);

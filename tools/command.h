@@ -37,6 +37,7 @@ enum operands {
 	OPERANDS_NONE,
 	OPERANDS_FILE,		/* exactly one */
 	OPERANDS_OPTIONAL_FILE,
+	OPERANDS_PAIR,		/* two files, which the subcommand checks */
 	OPERANDS_WORDS,		/* any number, among the options */
 	OPERANDS_COMMAND,	/* any number; the first ends the options */
 };
@@ -54,6 +55,7 @@ extern const struct command decode_command, explain_command, export_command, gpu
 	info_command, list_command, mark_command, monitor_command, record_command, report_command,
 	sessions_command;
 extern const struct command top_command;
+extern const struct command diff_command;
 
 /* Options that mean the same in several subcommands. */
 #define OPTION_JSON(where) \

@@ -19,6 +19,7 @@ static const struct command *const commands[] = {
 	&record_command,
 	&mark_command,
 	&report_command,
+	&diff_command,
 	&export_command,
 	&decode_command,
 	&sessions_command,

@@ -240,18 +240,25 @@ int recording_open(struct recording *recording, const struct recording_plan *pla
 		.sink.owner = recording,
 		.merge.sink = &recording->sink,
 	};
+	conditions_read(&recording->conditions, "/sys", plan->view ? plan->gpu : NULL);
 	return (plan->output && destination_open(&recording->sink.destination, plan->output)) ||
 	       (plan->view && start_gpu(recording)) || (plan->cpu_set && start_cpu(recording));
 }
 
 int recording_write_preamble(struct recording *recording, struct hwcpc_span preamble)
 {
+	struct sink_note notes[NR_CONDITIONS + 1];
 	const char *jobs = NULL;
+	size_t count = 0;
 
+	for (; count < NR_CONDITIONS; count++)
+		notes[count] = (struct sink_note){ condition_keys[count],
+						   recording->conditions.values[count].text };
 	if (recording->session && recording->plan->tracing->jobs)
 		jobs = hwcpc_reader_start(recording->reader)->flags & HWCPC_START_CUT_AT_JOBS ?
 		       "cut" : "traced";
-	return sink_begin(&recording->sink, preamble, "jobs", jobs);
+	notes[count++] = (struct sink_note){ "jobs", jobs };
+	return sink_begin(&recording->sink, preamble, notes, count);
 }
 
 struct hwcpc_span recording_preamble(const struct recording *recording)

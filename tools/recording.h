@@ -5,6 +5,7 @@
 
 #include <time.h>
 
+#include "conditions.h"
 #include "merge.h"
 #include "tracing.h"
 
@@ -32,6 +33,7 @@ struct recording {
 	uint64_t started_cpu_ns;
 	bool stopped;
 	bool shows_progress;
+	struct conditions conditions;	/* at the start */
 	struct sink sink;
 	struct merge merge;
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "capture.h"
+#include "conditions.h"
 #include "describe.h"
 #include "events.h"
 #include "report_by.h"
@@ -172,6 +173,7 @@ static void write_json(const struct capture *capture, const struct totals *total
 		json_capture_start(&json, capture);
 	}
 	json_capture_end(&json, capture);
+	json_conditions(&json, capture->reader);
 	json_integer(&json, "samples", totals->tally->samples);
 	json_integer(&json, "duration_ns", totals->duration_ns);
 	json_integer(&json, "known_ns", totals->tally->known_ns);
@@ -279,6 +281,7 @@ static void write_text(const struct capture *capture, const struct totals *total
 	if (capture_has_gpu(capture))
 		print_gpu(stdout, &capture->gpu);
 	print_method(stdout, hwcpc_reader_start(capture->reader));
+	print_conditions(stdout, capture->reader);
 	print_range(stdout, capture);
 	print_samples(stdout, capture->reader, totals->tally, totals->duration_ns);
 	if (sums->flags[0] & HWCPC_SAMPLE_INEXACT)

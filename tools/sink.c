@@ -136,20 +136,27 @@ static struct hwcpc_record *make_note(const char *key, const char *value)
 	return record;
 }
 
-int sink_begin(struct sink *sink, struct hwcpc_span preamble, const char *key, const char *value)
+int sink_begin(struct sink *sink, struct hwcpc_span preamble, const struct sink_note *notes,
+	       size_t nr_notes)
 {
 	const struct hwcpc_stream_header *header = preamble.data;
 	struct hwcpc_span rest = { header + 1, preamble.bytes - sizeof(*header) };
-	struct hwcpc_record *added = value ? make_note(key, value) : NULL;
+	struct hwcpc_record **added = must(calloc(nr_notes + 1, sizeof(void *)));
 	const struct hwcpc_record *record;
 	int status = queue(sink, header, sizeof(*header));
 
 	while (!status && (record = hwcpc_span_next(&rest))) {
-		if (added && record->type == HWCPC_RECORD_START)
-			status = queue(sink, added, added->size);
+		for (size_t i = 0; record->type == HWCPC_RECORD_START && i < nr_notes; i++) {
+			if (!notes[i].value || !*notes[i].value)
+				continue;
+			added[i] = make_note(notes[i].key, notes[i].value);
+			status = status || queue(sink, added[i], added[i]->size);
+		}
 		status = status || queue(sink, record, record->size);
 	}
 	status = status || sink_flush(sink);
-	free(added);
+	for (size_t i = 0; i < nr_notes; i++)
+		free(added[i]);
+	free((void *)added);
 	return status;
 }

@@ -33,8 +33,14 @@ struct sink {
 	struct iovec pieces[SINK_PIECES];
 };
 
-/* Writes a preamble, with a note before its start record unless @value is NULL. */
-int sink_begin(struct sink *sink, struct hwcpc_span preamble, const char *key, const char *value);
+struct sink_note {
+	const char *key;
+	const char *value;	/* NULL or empty for no note */
+};
+
+/* Writes a preamble, with notes before its start record. */
+int sink_begin(struct sink *sink, struct hwcpc_span preamble, const struct sink_note *notes,
+	       size_t nr_notes);
 
 /* The records stay the caller's, who keeps them as they are until the next flush. */
 int sink_add(struct sink *sink, struct hwcpc_span records);

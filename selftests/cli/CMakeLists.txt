@@ -17,3 +17,13 @@ add_executable(cli-make_adreno EXCLUDE_FROM_ALL make_adreno.c)
 set_target_properties(cli-make_adreno PROPERTIES
 		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
 add_dependencies(selftests cli-make_adreno)
+
+add_executable(cli-conditions EXCLUDE_FROM_ALL conditions.c
+	       ${PROJECT_SOURCE_DIR}/tools/conditions_sysfs.c)
+add_executable(cli-diff_odds EXCLUDE_FROM_ALL diff_odds.c ${PROJECT_SOURCE_DIR}/tools/diff_noise.c)
+foreach(program cli-conditions cli-diff_odds)
+	target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tools)
+	set_target_properties(${program} PROPERTIES
+			      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
+	add_dependencies(selftests ${program})
+endforeach()

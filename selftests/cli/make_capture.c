@@ -11,6 +11,7 @@
  *   -g ID     the GPU's id			-n COUNT  repeat the intervals
  *   -e NAMES  record only these counters	-t TEXT   the driver's strings, and a closing error
  *   -m MASK   the shader cores
+ *   -N KEY=VALUE  a note; may be repeated
  */
 #include <err.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@
 
 #include <hwcpc/events.h>
 
+#include "note.h"
 #include "source/record.h"
 
 #define SLOTS		64
@@ -39,6 +41,8 @@ static struct hwcpc_gpu_info gpu = {
 };
 static struct hwcpc_view *view;
 static const char *text;
+static char *notes[8];
+static size_t nr_notes;
 static uint64_t now_ns;
 
 static void check(int error)
@@ -118,11 +122,22 @@ static void flush(struct hwcpc_writer *writer, size_t header_bytes)
 {
 	size_t bytes;
 	const char *data = hwcpc_writer_take(writer, &bytes);
+	void *noted = NULL;
 
+	for (size_t i = 0; header_bytes && i < nr_notes; i++) {
+		const char *key = strsep(&notes[i], "=");
+		void *copy = hwcpc_note_insert(data, &bytes, (struct hwcpc_span){ "", 0 }, key, notes[i]);
+
+		check(!copy);
+		free(noted);
+		noted = copy;
+		data = copy;
+	}
 	if (text)
 		add_text((struct hwcpc_span){ data + header_bytes, bytes - header_bytes });
 	if (fwrite(data, 1, bytes, stdout) != bytes)
 		err(1, "write");
+	free(noted);
 }
 
 static void write_event(char *rest)
@@ -161,7 +176,7 @@ int main(int argc, char **argv)
 	struct hwcpc_db *db;
 	int option;
 
-	while ((option = getopt(argc, argv, "e:g:m:n:t:")) != -1) {
+	while ((option = getopt(argc, argv, "N:e:g:m:n:t:")) != -1) {
 		if (option == 'e')
 			names = optarg;
 		else if (option == 'g')
@@ -170,6 +185,8 @@ int main(int argc, char **argv)
 			gpu.core_mask = strtoull(optarg, NULL, 0);
 		else if (option == 'n')
 			repeats = strtoul(optarg, NULL, 0);
+		else if (option == 'N' && nr_notes < sizeof(notes) / sizeof(*notes))
+			notes[nr_notes++] = optarg;
 		else if (option == 't')
 			text = optarg;
 		else

@@ -48,3 +48,10 @@ if(HWCPC_SOURCES)
 	find_optional(NETLINK libnl-genl-3.0 netlink/genl/ctrl.h genl_ctrl_resolve
 		      "\"sessions\" and \"monitor\": they need libnl-genl-3-dev and pkg-config")
 endif()
+
+# The chart library is embedded as text, so the build machine's copy suits any target.
+find_file(HWCPC_DYGRAPHS dygraph.min.js PATHS /usr/share/javascript/dygraphs
+	  DOC "dygraph.min.js of dygraphs 2, for report --html" NO_CMAKE_FIND_ROOT_PATH)
+if(HWCPC_TOOLS AND NOT HWCPC_DYGRAPHS)
+	message(STATUS "hwcpc leaves out \"report --html\": it needs libjs-dygraphs")
+endif()

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(hwcpc_command ${sources})
+include(page/embed.cmake)
+add_executable(hwcpc_command ${sources} ${page_source})
 set_target_properties(hwcpc_command PROPERTIES OUTPUT_NAME hwcpc)
 target_link_libraries(hwcpc_command PRIVATE hwcpc_static hwcpc_cjson m)
 

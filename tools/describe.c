@@ -298,6 +298,16 @@ static bool print_heading(const char **current, const char *heading, const char 
 	return true;
 }
 
+size_t counter_place(const struct hwcpc_view *view, const struct hwcpc_counter *counter)
+{
+	const struct hwcpc_counter *listed;
+	size_t place = 0;
+
+	while ((listed = hwcpc_view_counter(view, place)) && listed != counter)
+		place++;
+	return place;
+}
+
 const char *counter_label(const struct hwcpc_counter *counter)
 {
 	return counter->group_human_name ? counter->group_human_name : counter->human_name;

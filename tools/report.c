@@ -7,6 +7,7 @@
 #include "describe.h"
 #include "events.h"
 #include "report_by.h"
+#include "report_html.h"
 #include "text.h"
 #include "verdict.h"
 
@@ -15,6 +16,7 @@
 static struct capture_options options;
 static const char *by_name;
 static bool as_json;
+static bool as_html;
 
 struct totals {
 	/* These three are the CPU's if there is no GPU. */
@@ -30,6 +32,7 @@ struct totals {
 	struct breakdown *breakdown;		/* NULL without --by */
 	struct judge judge;
 	const struct hwcpc_verdict *verdict;
+	struct page *page;			/* NULL without --html */
 };
 
 /* A counter, with its columns in both batches. */
@@ -60,6 +63,8 @@ static int add_up(struct capture *capture, struct totals *totals)
 		event_counts_add(&totals->events, capture, span);
 		if (judge_add(&totals->judge, span))
 			return EXIT_FAILURE;
+		if (totals->page && page_add(totals->page, span))
+			return EXIT_FAILURE;
 		if (totals->breakdown && breakdown_add(totals->breakdown, span))
 			return EXIT_FAILURE;
 		if (hwcpc_decoder_add(capture->sums, &span) ||
@@ -89,17 +94,6 @@ static int add_up(struct capture *capture, struct totals *totals)
 	return 0;
 }
 
-/* A counter that the view does not list comes after those that it does. */
-static size_t place_of(const struct hwcpc_view *view, const struct hwcpc_counter *counter)
-{
-	const struct hwcpc_counter *listed;
-	size_t place = 0;
-
-	while ((listed = hwcpc_view_counter(view, place)) && listed != counter)
-		place++;
-	return place;
-}
-
 static struct line *make_lines(const struct hwcpc_view *view, const struct totals *totals)
 {
 	struct line *lines = must(calloc(totals->sums->nr_columns + 1, sizeof(*lines)));
@@ -109,7 +103,7 @@ static struct line *make_lines(const struct hwcpc_view *view, const struct total
 	for (size_t i = 0; i < totals->sums->nr_columns; i++) {
 		const struct hwcpc_column *sum = totals->sums->columns[i];
 
-		lines[i] = (struct line){ place_of(view, sum->counter), i, next, 0 };
+		lines[i] = (struct line){ counter_place(view, sum->counter), i, next, 0 };
 		while (cores && next < cores->nr_columns &&
 		       !strcmp(cores->columns[next]->name, sum->name))
 			lines[i].nr_cores += cores->columns[next++]->core >= 0;
@@ -278,6 +272,8 @@ static void write_text(const struct capture *capture, const struct totals *total
 	const struct hwcpc_batch *sums = totals->sums;
 	uint64_t known_ns = totals->tally->known_ns;
 
+	if (totals->page)
+		page_begin();
 	if (capture_has_gpu(capture))
 		print_gpu(stdout, &capture->gpu);
 	print_method(stdout, hwcpc_reader_start(capture->reader));
@@ -301,7 +297,9 @@ static void write_text(const struct capture *capture, const struct totals *total
 			    nr_multiplexed(totals) ? "its counters had to take turns; record fewer" :
 						     "counts are missing");
 	print_event_counts(&totals->events, capture->range.origin_ns);
-	if (totals->breakdown)
+	if (totals->page)
+		page_end(totals->page);
+	else if (totals->breakdown)
 		print_breakdown(totals->breakdown, sums);
 	else
 		print_lines(totals, lines);
@@ -317,9 +315,17 @@ static int run(char **operands)
 
 	if (by_name && parse_by(by_name, &options, &by))
 		return EXIT_USAGE;
+	if (as_html && (as_json || by_name))
+		return fail_usage("--html and %s are different reports: choose one",
+				  as_json ? "--json" : "--by");
+	status = as_html ? page_prepare(&options) : 0;
+	if (status)
+		return status;
 	status = capture_open(&capture, operands[0], &options);
 	if (!status)
 		status = judge_open(&totals.judge, &capture);
+	if (!status && as_html)
+		status = page_open(&totals.page, &capture);
 	if (!status && by_name)
 		status = breakdown_open(&totals.breakdown, &capture, by, as_json);
 	if (!status)
@@ -335,6 +341,7 @@ static int run(char **operands)
 		status = capture_finish(&capture);
 	}
 	judge_close(&totals.judge);
+	page_close(totals.page);
 	breakdown_close(totals.breakdown);
 	capture_close(&capture);
 	return status;
@@ -347,6 +354,7 @@ const struct command report_command = {
 		OPTION_BY(&by_name),
 		CAPTURE_OPTIONS(options),
 		OPTION_JSON(&as_json),
+		{ "html", 0, NULL, "write a page with charts, which opens offline", .given = &as_html },
 		{ 0 }
 	},
 	.operands = OPERANDS_FILE,

@@ -7,6 +7,13 @@
 
 #define NOT_UTF8 UINT32_MAX
 
+static bool in_page;
+
+void text_enter_page(void)
+{
+	in_page = true;
+}
+
 /* Takes a character off @text, or one byte if that begins none. */
 static uint32_t take_character(const char **text)
 {
@@ -49,17 +56,21 @@ static size_t plain_bytes(const char *text)
 
 static void print_escaped(FILE *out, const char *text, bool json)
 {
+	bool page = in_page && out == stdout;
 	const char *unwritten = text;
 
-	while (*(text += plain_bytes(text))) {
+	while (*(text += page ? 0 : plain_bytes(text))) {
 		const char *start = text;
 		uint32_t code = take_character(&text);
+		bool markup = page && (code == '<' || code == '&');
 
-		if (!is_unsafe(code) && !(json && (code == '"' || code == '\\')))
+		if (!is_unsafe(code) && !markup && !(json && (code == '"' || code == '\\')))
 			continue;
 		fwrite(unwritten, 1, start - unwritten, out);
 		unwritten = text;
-		if (!is_unsafe(code))
+		if (markup)
+			fprintf(out, json ? "\\u%04x" : "&#%u;", code);
+		else if (!is_unsafe(code))
 			fprintf(out, "\\%c", *start);
 		else if (json)
 			fprintf(out, "\\u%04x", code == NOT_UTF8 ? 0xfffd : code);

@@ -14,6 +14,9 @@ void text_print_padded(const char *text, int width);
 /* A JSON string, quotes included. Bytes that are not UTF-8 become U+FFFD. */
 void text_print_json(FILE *out, const char *text);
 
+/* From now on standard output is a page, where text and JSON strings must make no markup. */
+void text_enter_page(void);
+
 /* A CSV field, which a spreadsheet does not take for a formula. */
 void text_print_csv(FILE *out, const char *text);
 

@@ -19,7 +19,7 @@ static const struct export_format *const formats[] = {
 
 static struct capture_options options;
 static const char *format_name, *by_name;
-static bool only_events;
+static bool rates, only_events;
 
 char *export_flags(char *out, const struct export_part *part, uint32_t flags, const char *between)
 {
@@ -136,6 +136,8 @@ static int check_options(const struct export_format *format)
 {
 	if (!format)
 		return fail_usage("there is no format '%s': choose " FORMAT_NAMES, format_name);
+	if (rates && format != &perfetto_format)
+		return fail_usage("--rates is for the perfetto format: try -e 'NAME=COUNTER/TIME_SPAN'");
 	if (only_events && (by_name || options.counters.count || options.per_core))
 		return fail_usage("--events writes no counters, so it takes no --by, -e or --per-core");
 	if (only_events && options.interval)
@@ -156,6 +158,7 @@ static int run(char **operands)
 	if (check_options(format) || (by_name && parse_by(by_name, &options, &by)))
 		return EXIT_USAGE;
 	options.crossing |= format->crossing;
+	export.rates = rates;
 	export.by = by_name ? &by : NULL;
 	status = capture_open(&export.capture, operands[0], &options);
 	if (!status && only_events)
@@ -180,6 +183,7 @@ const struct command export_command = {
 		  .value = &format_name },
 		OPTION_BY(&by_name),
 		{ "events", 0, NULL, "write the events alone", .given = &only_events },
+		{ "rates", 0, NULL, "in a Perfetto trace, give counts per second", .given = &rates },
 		CAPTURE_OPTIONS(options),
 		{ 0 }
 	},

@@ -24,6 +24,7 @@ struct export {
 	char **names;				/* of the columns; no two are the same */
 	struct event_list events;		/* so far, if the format has them */
 	const enum hwcpc_by *by;		/* NULL without --by */
+	bool rates;				/* counts are to be divided by time */
 	void *state;				/* the format's own */
 };
 

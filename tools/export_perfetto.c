@@ -79,7 +79,7 @@ static void print_gpu_info(const struct gpu *gpu)
 }
 
 /* Perfetto has no units for the rest, such as cycles. Descriptions have them all. */
-static char *put_unit(char *out, const char *unit)
+static char *put_unit(char *out, const char *unit, bool per_second)
 {
 	static const struct {
 		const char *name;
@@ -104,43 +104,43 @@ static char *put_unit(char *out, const char *unit)
 		if (strcmp(unit, units[i].name) != 0)
 			continue;
 		out = put_integer(out, SPEC_NUMERATOR, units[i].number);
-		if (units[i].per_second)
-			out = put_integer(out, SPEC_DENOMINATOR, UNIT_SECOND);
+		per_second |= units[i].per_second;
 	}
-	return out;
+	return per_second ? put_integer(out, SPEC_DENOMINATOR, UNIT_SECOND) : out;
 }
 
-static const struct hwcpc_counter *counter_of(const struct export *export, size_t column)
+static const struct hwcpc_column *column_at(const struct export *export, size_t column)
 {
 	const struct export_part *part = &export->parts[export->nr_parts - 1];
 
 	if (column < part->first_column)
 		part = export->parts;
-	return part->batch->columns[column - part->first_column]->counter;
+	return part->batch->columns[column - part->first_column];
 }
 
 static char *put_spec(char *out, const struct export *export, size_t column)
 {
-	const struct hwcpc_counter *counter = counter_of(export, column);
+	const struct hwcpc_counter *counter = column_at(export, column)->counter;
 	const char *prose = hwcpc_view_prose(export->capture.gpu.view, HWCPC_PROSE_COUNTER,
 					     counter->machine_name);
 	const char *unit = counter->unit && *counter->unit ? counter->unit : NULL;
+	bool is_rate = export->rates && column_at(export, column)->accumulates;
 	char *start = begin_message(out, DESCRIPTOR_SPECS), text[TEXT_BYTES];
 
-	snprintf(text, sizeof(text), "%s%s%s. %s",
+	snprintf(text, sizeof(text), "%s%s%s%s. %s",
 		 counter->human_name ? counter->human_name : counter->machine_name,
-		 unit ? ", in " : "", unit ? unit : "",
+		 unit ? ", in " : "", unit ? unit : "", is_rate ? " per second" : "",
 		 prose ? prose : counter->equation ? counter->equation : "");
 	for (char *line_end = text; (line_end = strchr(line_end, '\n'));)
 		*line_end = ' ';
 	out = put_text(put_integer(start, SPEC_ID, column), SPEC_NAME, export->names[column]);
-	return end_message(start, put_unit(put_text(out, SPEC_DESCRIPTION, text), unit));
+	return end_message(start, put_unit(put_text(out, SPEC_DESCRIPTION, text), unit, is_rate));
 }
 
 /* Writes the group of @column, unless an earlier column has. */
 static char *put_group(char *out, const struct export *export, size_t column, bool *grouped)
 {
-	const char *name = counter_of(export, column)->group;
+	const char *name = column_at(export, column)->counter->group;
 	char *start;
 
 	if (!name || grouped[column])
@@ -148,7 +148,7 @@ static char *put_group(char *out, const struct export *export, size_t column, bo
 	start = begin_message(out, DESCRIPTOR_GROUPS);
 	out = put_text(put_integer(start, GROUP_ID, FIRST_GROUP + column), GROUP_NAME, name);
 	for (; column < export->nr_columns; column++) {
-		const char *other = counter_of(export, column)->group;
+		const char *other = column_at(export, column)->counter->group;
 
 		if (other && !strcmp(other, name)) {
 			out = put_integer(out, GROUP_COUNTER_IDS, column);
@@ -257,12 +257,18 @@ static char *open_tracks(const struct export_part *part, char *out, uint64_t tim
 	return end_packet(&packet, out);
 }
 
+static double as_real(const struct hwcpc_column *column, size_t row)
+{
+	return column->integers ? (double)column->integers[row] : column->reals[row];
+}
+
 static char *write_row(struct export *export, const struct export_part *part, char *out, size_t row)
 {
 	const struct hwcpc_batch *batch = part->batch;
 	struct state *state = export->state;
 	struct progress *progress = &state->parts[part - export->parts];
 	uint64_t begin_ns = batch->begin_ns[row];
+	uint64_t duration_ns = batch->end_ns[row] - begin_ns;
 	uint32_t flags = batch->flags[row];
 	struct packet packet;
 
@@ -276,16 +282,17 @@ static char *write_row(struct export *export, const struct export_part *part, ch
 	out = begin_values(&packet, out, progress->end_ns);
 	for (size_t i = 0, id = part->first_column; i < batch->nr_columns; i++, id++) {
 		const struct hwcpc_column *column = batch->columns[i];
-		bool no_value = !has_value(column, row, flags);
+		bool is_rate = export->rates && column->accumulates;
+		bool no_value = !has_value(column, row, flags) || (is_rate && !duration_ns);
 
 		if (no_value != state->no_value[id].flags)
 			set_no_value(export, id, no_value, begin_ns);
 		if (no_value)
 			out = put_value(out, id, 0, 0);
-		else if (!column->integers)
-			out = put_value(out, id, 0, column->reals[row]);
-		else if (column->integers[row] > INT64_MAX)
-			out = put_value(out, id, 0, (double)column->integers[row]);
+		else if (is_rate)
+			out = put_value(out, id, 0, as_real(column, row) * 1e9 / (double)duration_ns);
+		else if (!column->integers || column->integers[row] > INT64_MAX)
+			out = put_value(out, id, 0, as_real(column, row));
 		else
 			out = put_value(out, id, column->integers[row], 0);
 	}

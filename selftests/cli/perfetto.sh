@@ -138,6 +138,15 @@ test_a_range_has_what_crosses_its_edges_and_no_more() {
 		'game 12, queue 0: game 500+3000'
 }
 
+test_rates_stay_level_over_a_late_dump_and_leave_ratios_alone() {
+	cli-make_capture '1 on GPUActiveCy=100 ExtBusRdBt=1' '3 on GPUActiveCy=300 ExtBusRdBt=3' >run
+	load '--rates -e MaliGPUActiveCy,MaliExtBusRdBy,ratio=MaliGPUActiveCy/MaliExtBusRdBt' \
+		"$values" "select unit from counter_track where name = 'MaliExtBusRdBy'"
+	answers 'MaliExtBusRdBy: 0@0 16000@1000 16000@4000' \
+		'MaliGPUActiveCy: 0@0 100000@1000 100000@4000' 'ratio: 0@0 100@1000 100@4000' 7/22
+	refuses 2 'for the perfetto format' hwcpc export run --rates
+}
+
 test_either_ending_chooses_the_format() {
 	cli-make_capture -e GPUActiveCy '1 on' >run
 	exits 0 hwcpc export run --format perfetto

@@ -79,7 +79,8 @@ static int start_job(struct hwcpc_sampler *sampler)
 
 	if (err)
 		return err;
-	hwcpc_kbase_direct_attach(source);
+	if (!(sampler->config.flags & HWCPC_CONFIG_NO_DIRECT))
+		hwcpc_kbase_direct_attach(source);
 	hwcpc_kgsl_watch_attach(source, on_work, sampler);
 	return hwcpc_recorder_init(&sampler->recorder, source, &sampler->config);
 }

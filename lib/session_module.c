@@ -28,7 +28,7 @@ static int open_device(int access)
 				  HWCPC_DEVICE);
 	if (errno == EACCES || errno == EPERM)
 		return hwcpc_fail(EACCES,
-				  "no permission to open %s: run this as root, or set HWCPC_MODE=no-module",
+				  "no permission to open %s: run this as root, or set HWCPC_MODE=no-module; see 'hwcpc doctor'",
 				  HWCPC_DEVICE);
 	return hwcpc_fail(errno, "cannot open " HWCPC_DEVICE ": %s", strerror(errno));
 }

@@ -57,6 +57,8 @@ extern const struct command decode_command, explain_command, export_command, gpu
 extern const struct command top_command;
 extern const struct command diff_command;
 
+extern const struct command doctor_command;
+
 /* Options that mean the same in several subcommands. */
 #define OPTION_JSON(where) \
 	{ "json", 0, NULL, "write JSON", .given = (where) }

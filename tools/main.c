@@ -11,6 +11,7 @@
 #include "output.h"
 
 static const struct command *const commands[] = {
+	&doctor_command,
 	&info_command,
 	&gpus_command,
 	&list_command,

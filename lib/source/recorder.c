@@ -14,7 +14,7 @@
 
 static int check_events(const struct hwcpc_config *config, char *message)
 {
-	if (config->flags & ~(EVENT_FLAGS | HWCPC_CONFIG_OVERWRITE))
+	if (config->flags & ~(EVENT_FLAGS | HWCPC_CONFIG_OVERWRITE | HWCPC_CONFIG_NO_DIRECT))
 		return hwcpc_refuse(message, EINVAL, "unknown flags %#x", config->flags);
 	if (config->nr_hooks > HWCPC_MAX_HOOKS)
 		return hwcpc_refuse(message, E2BIG, "%u hooks are too many: the most is %d",

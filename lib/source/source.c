@@ -55,7 +55,7 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 		return hwcpc_refuse(message, ENODEV, "no GPU: this build leaves out every vendor");
 	if (!found)
 		return hwcpc_refuse(message, ENODEV,
-				    "no GPU: there is no /dev/mali0, /dev/kgsl-3d0 or render node of panfrost; load the GPU's driver");
+				    "no GPU to sample: there is no /dev/mali0, /dev/kgsl-3d0 or render node of panfrost; 'hwcpc doctor' tells why");
 	return hwcpc_refuse(message, ENODEV, "no GPU number %u: this machine has %u, from 0",
 			    index, found);
 }
@@ -104,7 +104,8 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 
 	err = hwcpc_port_open(port, source->gpu.node, &source->device);
 	if (err == -EACCES)
-		return hwcpc_refuse(message, EACCES, "no permission to open %s", source->gpu.node);
+		return hwcpc_refuse(message, EACCES, "no permission to open %s: see 'hwcpc doctor'",
+				    source->gpu.node);
 	if (err)
 		return hwcpc_refuse(message, -err, "cannot open %s (error %d)", source->gpu.node, -err);
 	return driver->open(source);

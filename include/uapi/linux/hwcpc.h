@@ -380,6 +380,7 @@ struct hwcpc_counter_id {
  * end. The tail is then moved to the oldest record.
  */
 #define HWCPC_CONFIG_OVERWRITE		(1u << 3)
+#define HWCPC_CONFIG_NO_DIRECT		(1u << 4)	/* dump through the driver's ioctls */
 
 enum hwcpc_hook_kind {
 	/* Ends a sample at the tracepoint of this name, if it can be hooked. Needs CAP_PERFMON. */

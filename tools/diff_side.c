@@ -16,6 +16,14 @@
 #define MAX_NAMES_SHOWN	8
 #define AT_AN_EDGE	(HWCPC_ACTIVITY_NO_BEGIN | HWCPC_ACTIVITY_NO_END | HWCPC_ACTIVITY_CLIPPED)
 
+/* What a run's row does not tell. It is gathered as the stream is read, which rows lag. */
+struct run_note {
+	uint64_t begin_ns;
+	uint64_t exit_ns;		/* of its command; 0 if there is no such mark */
+	uint64_t idle_until_ns;
+	bool is_cut;
+};
+
 struct pass {
 	struct side *side;
 	struct capture *capture;	/* the side's, or @again */
@@ -26,8 +34,8 @@ struct pass {
 	size_t nr_columns;
 	bool has_runs;
 	uint64_t first_run_ns;
-	uint64_t *exits_ns;		/* of the commands whose runs have not been taken */
-	size_t nr_exits;
+	struct run_note *notes;		/* of the runs that have not been taken */
+	size_t nr_notes;
 
 	/* Per region. Each array has the durations after the columns. */
 	struct spread *regions;		/* of the current run */
@@ -122,34 +130,36 @@ static void close_run(struct pass *pass)
 	pass->run_is_over = false;
 }
 
-/* A run goes on after its command, for late counts. That wait would dilute its rates. */
-static uint64_t working_time(struct pass *pass, const struct hwcpc_row *row)
+static struct run_note take_note(struct pass *pass, const struct hwcpc_activity *run)
 {
-	uint64_t time_ns = row->sampled_ns;
+	struct run_note taken = { 0 };
 	size_t used = 0;
 
-	for (; used < pass->nr_exits && pass->exits_ns[used] <= row->activity->end_ns; used++)
-		if (pass->exits_ns[used] > row->activity->begin_ns)
-			time_ns = pass->exits_ns[used] - row->activity->begin_ns;
-	pass->nr_exits -= used;
+	for (; used < pass->nr_notes && pass->notes[used].begin_ns <= run->begin_ns; used++)
+		taken = pass->notes[used];
+	pass->nr_notes -= used;
 	if (used)
-		memmove(pass->exits_ns, pass->exits_ns + used, pass->nr_exits * sizeof(uint64_t));
-	return time_ns;
+		memmove(pass->notes, pass->notes + used, pass->nr_notes * sizeof(taken));
+	return taken;
 }
 
 static void take_run(struct pass *pass, const struct hwcpc_row *row)
 {
-	uint64_t time_ns = working_time(pass, row);
+	struct run_note own = take_note(pass, row->activity);
+	bool was_idle = own.idle_until_ns >= row->activity->end_ns;
 
 	if (pass->per == PER_REGION ? row->activity->flags & ~HWCPC_ACTIVITY_COARSE : !row->complete)
 		doubt_row(pass->side, row, "run");
 	if (pass->per != PER_REGION) {
-		count_run(pass->side, has_work(row->total));
-		add_total(pass, pass->side->spreads, row->total, time_ns);
+		count_run(pass->side, !was_idle && has_work(row->total));
+		/* A run goes on after its command, for late counts. That would dilute its rates. */
+		add_total(pass, pass->side->spreads, row->total,
+			  own.exit_ns > own.begin_ns ? own.exit_ns - own.begin_ns : row->sampled_ns);
 		return;
 	}
 	if (pass->run_is_over)
 		close_run(pass);
+	pass->worked &= !was_idle;
 	pass->run_is_over = true;
 	pass->run_end_ns = row->activity->end_ns;
 }
@@ -216,6 +226,36 @@ static int take_row(void *context, const struct hwcpc_row *row)
 	return 0;
 }
 
+static void note_event(struct pass *pass, const struct hwcpc_event_record *event)
+{
+	if (pass->nr_notes && !strcmp(hwcpc_event_name(event), RUN_EXIT_MARK))
+		pass->notes[pass->nr_notes - 1].exit_ns = event->time_ns;
+	if (strcmp(hwcpc_event_name(event), RUN_REGION) != 0)
+		return;
+	if (!pass->has_runs)
+		pass->first_run_ns = event->time_ns;
+	pass->has_runs = true;
+	if (!pass->attribution || event->kind != HWCPC_EVENT_REGION_BEGIN)
+		return;
+	pass->notes = must(realloc(pass->notes, (pass->nr_notes + 1) * sizeof(*pass->notes)));
+	pass->notes[pass->nr_notes++] = (struct run_note){
+		.begin_ns = event->time_ns,
+		.idle_until_ns = event->time_ns,
+		.is_cut = event->value != HWCPC_MARK_UNCUT,
+	};
+}
+
+static void note_sample(struct pass *pass, const struct hwcpc_sample_record *sample)
+{
+	struct run_note *run = pass->nr_notes ? &pass->notes[pass->nr_notes - 1] : NULL;
+
+	/* The sample that the run's first mark cut has the work of others. */
+	if (run && sample->begin_ns <= run->idle_until_ns && sample->end_ns > run->idle_until_ns &&
+	    (sample->flags & (HWCPC_SAMPLE_IDLE | HWCPC_SAMPLE_OFF) ||
+	     (sample->begin_ns < run->begin_ns && run->is_cut)))
+		run->idle_until_ns = sample->end_ns;
+}
+
 static void look_for_runs(struct pass *pass, struct hwcpc_span span)
 {
 	const struct hwcpc_record *record;
@@ -223,17 +263,10 @@ static void look_for_runs(struct pass *pass, struct hwcpc_span span)
 	if (!capture_events(pass->capture))
 		return;
 	while ((record = hwcpc_span_next(&span))) {
-		const struct hwcpc_event_record *event = (const void *)record;
-
-		if (record->type != HWCPC_RECORD_EVENT)
-			continue;
-		if (!pass->has_runs && !strcmp(hwcpc_event_name(event), RUN_REGION)) {
-			pass->has_runs = true;
-			pass->first_run_ns = event->time_ns;
-		} else if (pass->attribution && !strcmp(hwcpc_event_name(event), RUN_EXIT_MARK)) {
-			pass->exits_ns = must(realloc(pass->exits_ns, (pass->nr_exits + 1) * sizeof(uint64_t)));
-			pass->exits_ns[pass->nr_exits++] = event->time_ns;
-		}
+		if (record->type == HWCPC_RECORD_EVENT)
+			note_event(pass, (const void *)record);
+		else if (record->type == HWCPC_RECORD_SAMPLE && record->source == HWCPC_LAYOUT_GPU)
+			note_sample(pass, (const void *)record);
 	}
 }
 
@@ -347,7 +380,7 @@ int side_read(struct side *side, enum per per, const char *region)
 		finish(&pass);
 	hwcpc_attribution_close(pass.attribution);
 	capture_close(&pass.again);
-	free(pass.exits_ns);
+	free(pass.notes);
 	free(pass.regions);
 	free(pass.previous);
 	return err ? EXIT_FAILURE : 0;

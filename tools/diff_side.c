@@ -211,7 +211,7 @@ static int take_row(void *context, const struct hwcpc_row *row)
 	struct pass *pass = context;
 	bool is_run = !strcmp(activity->name, RUN_REGION);
 
-	if (!strcmp(activity->name, RUN_EXIT_MARK))
+	if (!strcmp(activity->name, RUN_EXIT_MARK) || !strcmp(activity->name, RUN_FAILED_MARK))
 		return 0;
 	if (!is_run && (pass->per != PER_REGION || !is_wanted(pass, activity)))
 		return 0;
@@ -228,6 +228,8 @@ static int take_row(void *context, const struct hwcpc_row *row)
 
 static void note_event(struct pass *pass, const struct hwcpc_event_record *event)
 {
+	if (!strcmp(hwcpc_event_name(event), RUN_FAILED_MARK))
+		doubt(pass->side, "the command of a run failed or was interrupted");
 	if (pass->nr_notes && !strcmp(hwcpc_event_name(event), RUN_EXIT_MARK))
 		pass->notes[pass->nr_notes - 1].exit_ns = event->time_ns;
 	if (strcmp(hwcpc_event_name(event), RUN_REGION) != 0)

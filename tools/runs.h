@@ -10,6 +10,8 @@
 
 #define RUN_REGION	"hwcpc stat run"
 #define RUN_EXIT_MARK	"hwcpc stat exit"
+/* Follows a run whose command failed or was interrupted. */
+#define RUN_FAILED_MARK	"hwcpc stat failed"
 /* The key of the note that such a stream has. */
 #define RUNS_NOTE	"stat"
 

@@ -135,15 +135,19 @@ test_unsound_captures_never_pass() {
 	made aborted -tgone 1000
 	runs idle_run 1000 '1 off' 1000
 	runs failed_run 1000 '1 failed' 1000
+	made crashed "$begin" 1000 "$end" '@0 mark 7 7 0 hwcpc stat failed' 5
 	made unended "$begin" 1000 "$end" "$begin" 1000
 	head -c -8 base >truncated
 	{ head -c -8 base && echo garbage; } >damaged
 	for case in 'failed:1 failed interval' 'idle:was idle' 'empty:no samples' 'aborted:gone' \
 		    'idle_run:idle in run 2' 'failed_run:run 2 is not exact' 'unended:no_end' \
+		    'crashed:command of a run failed' \
 		    'truncated:was cut' 'damaged:damage' 'absent:No such file'; do
 		refuses 2 "${case#*:}" hwcpc diff base "${case%%:*}" $gate
 		refuses 2 "${case#*:}" hwcpc diff "${case%%:*}" base
 	done
+	made mixed 5 "$begin" '1 on' '1 off' "$end"
+	refuses 2 'idle in run 1' hwcpc diff base mixed -e rate=1/TIME_SPAN
 	made between '1 failed' 5 "$begin" 1000 "$end" '1 failed' 5 "$begin" 1000 "$end"
 	exits 0 hwcpc diff base between $gate
 }

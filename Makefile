@@ -121,7 +121,7 @@ install-module:
 		install -Dm644 $$file "$(dkms_sources)/$$file" || exit; \
 	done
 	sed s/@VERSION@/$(version)/ packaging/dkms.conf.in >"$(dkms_sources)/dkms.conf"
-	[ -n "$(DESTDIR)" ] || dkms install hwcpc/$(version) $(if $(KERNEL),-k $(KERNEL))
+	[ -n "$(DESTDIR)" ] || dkms install hwcpc/$(version) $(if $(KVER),-k $(KVER))
 
 deb:
 	packaging/make-deb $(version) build/deb

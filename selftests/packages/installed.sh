@@ -34,7 +34,7 @@ test_install() {
 	as_root cp "$kernel/boot/config-$release" "$root/boot"
 	cp "$debs"/*.deb "$root/tmp"
 	inside apt-get update
-	inside sh -c 'apt-get install -y --no-install-recommends /tmp/*.deb pkgconf libc6-dev gcc'
+	inside sh -c 'apt-get install -y --no-install-recommends /tmp/*.deb pkgconf libc6-dev udev'
 	same "$(inside hwcpc --version)" "hwcpc $version"
 }
 
@@ -66,6 +66,22 @@ test_purge() {
 	is_empty left
 }
 
+test_install_module_without_packages() {
+	git clone -q "file://$top" "$root/tmp/clone"
+	inside make -C /tmp/clone install-module KVER="$release"
+	test_dkms_has_built_for_the_roots_kernel
+}
+
+test_static_arm64() {
+	make -s -C "$top" static-arm64
+	static=$top/build/static-arm64/hwcpc
+	readelf -d "$static" >needs
+	has needs 'no dynamic section'
+	"$top/build/hwcpc-bench" decode --write run.hwcpc --samples 100
+	"$top/build/hwcpc" export run.hwcpc >native
+	qemu-aarch64 "$static" export run.hwcpc | cmp - native
+}
+
 test_install_from_git() {
 	git clone -q "file://$top" clone
 	make -C clone KDIR="$kernel/build" >log 2>&1 || fail "$(tail -n 30 log)"
@@ -78,7 +94,7 @@ test_install_from_git() {
 		prefix/bin/hwcpc record -d 1s -o record.hwcpc'
 	for capture in cat record; do
 		prefix/bin/hwcpc report $capture.hwcpc >report
-		matches report 'MaliGPUActiveCy +[1-9]'
+		matches report ' [1-9][0-9,]* cycles +MaliGPUActiveCy'
 	done
 }
 

@@ -94,6 +94,20 @@ test_adreno() {
 	gate_a_change GpuCycles
 }
 
+# shellcheck disable=SC2016
+test_udev_rule() {
+	use Mali-G610 sim_kbase/mali0
+	mount -t tmpfs rules "$ROOT/etc/udev/rules.d"
+	apply='udevadm test /sys/class/misc/hwcpc >&2 && stat -c "%a %G" /dev/hwcpc'
+	same "$(installed sh -c "$apply")" '600 root'
+	installed ln -s /usr/share/hwcpc/60-hwcpc.rules /etc/udev/rules.d/
+	same "$(installed sh -c "$apply")" '660 render'
+	installed setpriv --reuid nobody --regid render --clear-groups \
+		hwcpc record -d 100ms -o - >run.hwcpc
+	exits 0 hwcpc report run.hwcpc
+	matches out ' [1-9][0-9,]* cycles +MaliGPUActiveCy'
+}
+
 for directory in dev proc sys run; do
 	mount --rbind /$directory "$ROOT/$directory"
 done

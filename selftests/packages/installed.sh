@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 # The packages in a clean root, and a clone that is built by hand. The tests share that root, in
-# their order.
+# their order. It is removed at the end, unless KEEP_ROOT is set.
 # shellcheck source=selftests/packages/common.sh
 . "$(dirname "$0")/common.sh"
 
@@ -39,8 +39,8 @@ test_install() {
 }
 
 test_dkms_has_built_for_the_roots_kernel() {
-	inside dkms status >status
-	matches status "^hwcpc/$version, $release, .*: installed"
+	inside dkms status >modules
+	matches modules "^hwcpc/$version, $release, .*: installed"
 	same "$(inside modinfo -k "$release" -F vermagic hwcpc | cut -d ' ' -f 1)" "$release"
 }
 
@@ -93,12 +93,10 @@ test_install_from_git() {
 		head -c 200000 /dev/hwcpc >cat.hwcpc
 		prefix/bin/hwcpc record -d 1s -o record.hwcpc'
 	for capture in cat record; do
-		prefix/bin/hwcpc report $capture.hwcpc >report
-		matches report ' [1-9][0-9,]* cycles +MaliGPUActiveCy'
+		prefix/bin/hwcpc report "$capture.hwcpc" >totals
+		matches totals ' [1-9][0-9,]* cycles +MaliGPUActiveCy'
 	done
 }
 
+trap '[ -n "${KEEP_ROOT-}" ] || as_root rm -rf --one-file-system "$root"' EXIT
 (run_tests "$@")
-result=$?
-[ -n "${KEEP_ROOT-}" ] || as_root rm -rf --one-file-system "$root"
-exit $result

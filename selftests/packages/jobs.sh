@@ -43,6 +43,7 @@ find_a_hitch() {
 
 # watch PERF_EVENT COUNTER
 watch() {
+	# shellcheck disable=SC2094
 	{ eventually grep -qs "$gpu" screen && echo q; } |
 		installed TERM=xterm script -qec 'stty rows 30 cols 100; hwcpc top' /dev/null >screen
 	has screen "$gpu"

@@ -58,20 +58,18 @@ static int open_session(struct top_feed *feed, unsigned int index)
 int top_feed_open_gpu(struct top_feed *feed, unsigned int index, const struct words *extras)
 {
 	struct gpu *gpu = &feed->capture.gpu;
-	int err;
+	enum top_scope scope = SCOPE_READING;
 
-	if (gpu_open_local(gpu, index) || top_meters_select(gpu, extras, true))
+	if (gpu_open_local(gpu, index) || top_meters_select(gpu, extras, scope))
 		return EXIT_FAILURE;
 	open_tracer(feed);
-	err = open_session(feed, index);
-	/* An Adreno may be short of slots, and then the user's counters matter more than the units. */
-	if (err && gpu->info.driver == HWCPC_DRIVER_KGSL) {
-		if (top_meters_select(gpu, extras, false))
+	while (open_session(feed, index)) {
+		/* An Adreno may be short of slots. */
+		if (gpu->info.driver != HWCPC_DRIVER_KGSL || scope == SCOPE_MAIN)
+			return fail_library();
+		if (top_meters_select(gpu, extras, --scope))
 			return EXIT_FAILURE;
-		err = open_session(feed, index);
 	}
-	if (err)
-		return fail_library();
 	feed->reader = hwcpc_session_reader(feed->session);
 	feed->frame.why_no_processes = why_no_jobs(feed);
 	return open_parts(feed, extras);
@@ -125,6 +123,19 @@ static bool use_records(struct top_feed *feed, uint64_t delay_ns)
 	return full;
 }
 
+/*
+ * The module cannot tell whose jobs a job manager runs until a dump has found the GPU idle, which
+ * one that covers a whole period seldom does. The second of two in a row covers only a moment.
+ */
+static void seek_owners(struct top_feed *feed)
+{
+	const struct hwcpc_gpu_info *gpu = &feed->capture.gpu.info;
+
+	if (feed->session && feed->processes.unowned && gpu->driver == HWCPC_DRIVER_KBASE &&
+	    !hwcpc_tracer_has_jobs(gpu) && !hwcpc_session_sample(feed->session))
+		hwcpc_session_sample(feed->session);
+}
+
 static void make_frame(struct top_feed *feed)
 {
 	struct top_frame *frame = &feed->frame;
@@ -138,6 +149,7 @@ static void make_frame(struct top_feed *feed)
 	feed->samples = 0;
 	top_meters_take(&feed->meters, frame);
 	top_processes_take(&feed->processes, frame);
+	seek_owners(feed);
 	if (!frame->caution && feed->session &&
 	    hwcpc_reader_start(feed->reader)->flags & HWCPC_START_KEEPS_AWAKE)
 		frame->caution = "Sampling keeps this GPU awake: see 'hwcpc info'";

@@ -33,7 +33,7 @@ static const struct {
 	{ "Mem. stall", { "system_memory_stall" } },
 };
 
-int top_meters_select(struct gpu *gpu, const struct words *extras, bool all)
+int top_meters_select(struct gpu *gpu, const struct words *extras, enum top_scope scope)
 {
 	hwcpc_selection_close(gpu->selection);
 	gpu->selection = NULL;
@@ -41,10 +41,12 @@ int top_meters_select(struct gpu *gpu, const struct words *extras, bool all)
 		return EXIT_FAILURE;
 	if (!gpu->selection && hwcpc_selection_open(&gpu->selection, gpu->view))
 		return fail_library();
-	for (size_t meter = 0; meter < (all ? NR_METERS : METER_EXTRAS); meter++)
+	for (size_t meter = 0; meter < (scope == SCOPE_MAIN ? METER_EXTRAS : NR_METERS); meter++)
 		for (size_t i = 0; i < MAX_CHOICES && sources[meter].choices[i]; i++)
 			if (!hwcpc_selection_add(gpu->selection, sources[meter].choices[i]))
 				break;
+	if (scope == SCOPE_READING && hwcpc_reading_select(gpu->selection))
+		return fail_library();
 	if (!hwcpc_selection_counter(gpu->selection, 0))
 		return fail("the database does not know the counters of GPU %s: name some with -e",
 			    hwcpc_view_display_name(gpu->view));
@@ -75,7 +77,8 @@ int top_meters_open(struct top_meters *meters, const struct gpu *gpu,
 	size_t count;
 
 	meters->top_hz = 1e3 * gpu->info.max_khz;
-	if (open_meter(meters, METER_TIME, gpu, reader, NULL, 0) ||
+	if (hwcpc_reading_open(&meters->reading, gpu->view, reader) ||
+	    open_meter(meters, METER_TIME, gpu, reader, NULL, 0) ||
 	    open_meter(meters, METER_EXTRAS, gpu, reader, extras->items, extras->count))
 		return fail_library();
 	count = hwcpc_decoder_batch(meters->decoders[METER_EXTRAS])->nr_columns;
@@ -91,6 +94,7 @@ int top_meters_open(struct top_meters *meters, const struct gpu *gpu,
 
 void top_meters_close(struct top_meters *meters)
 {
+	hwcpc_reading_close(meters->reading);
 	for (size_t meter = 0; meter < NR_METERS; meter++)
 		hwcpc_decoder_close(meters->decoders[meter]);
 }
@@ -116,6 +120,7 @@ static void follow_clock(struct top_meters *meters, struct hwcpc_span span)
 void top_meters_add(struct top_meters *meters, struct hwcpc_span span)
 {
 	follow_clock(meters, span);
+	hwcpc_reading_add(meters->reading, span);
 	for (size_t meter = 0; meter < NR_METERS; meter++) {
 		struct hwcpc_span copy = span;
 
@@ -215,6 +220,16 @@ static void take_gauges(struct top_meters *meters, struct top_frame *frame, doub
 	}
 }
 
+static void take_reading(struct top_meters *meters, struct top_frame *frame)
+{
+	const struct hwcpc_verdict *verdict = hwcpc_reading_total(meters->reading);
+
+	frame->reading[0] = '\0';
+	if (frame->state == TOP_BUSY)
+		snprintf(frame->reading, sizeof(frame->reading), "%s: %s", verdict->text,
+			 verdict->reason);
+}
+
 void top_meters_take(struct top_meters *meters, struct top_frame *frame)
 {
 	const struct hwcpc_tally *tally = hwcpc_decoder_total(meters->decoders[METER_TIME]);
@@ -234,7 +249,7 @@ void top_meters_take(struct top_meters *meters, struct top_frame *frame)
 	if (frame->state == TOP_OFF || frame->state == TOP_FAILED)
 		frame->clock_hz = NAN;
 
-	frame->of_top_clock = !time->cycles;
+	frame->of_top_clock = !time->cycles || (frame->state == TOP_BUSY && !meters->clocked_ns);
 	cycles = seconds * (meters->clocked_ns ? frame->clock_hz : meters->top_hz);
 	frame->load = 100 * take_value(meters, METER_ACTIVE) / cycles;
 	if (!meters->clocked_ns && frame->load > MAX_CREDIBLE_LOAD) {
@@ -245,5 +260,6 @@ void top_meters_take(struct top_meters *meters, struct top_frame *frame)
 	frame->read_per_s = take_value(meters, METER_READ) / seconds;
 	frame->written_per_s = take_value(meters, METER_WRITTEN) / seconds;
 	take_gauges(meters, frame, cycles);
+	take_reading(meters, frame);
 	meters->clocked_ns = 0;
 }

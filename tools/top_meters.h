@@ -3,6 +3,8 @@
 #ifndef TOOLS_TOP_METERS_H
 #define TOOLS_TOP_METERS_H
 
+#include <hwcpc/reading.h>
+
 #include "gpu.h"
 #include "top.h"
 
@@ -18,16 +20,24 @@ enum top_meter {
 	NR_METERS = METER_FIRST_UNIT + TOP_MAX_UNITS,
 };
 
+/* How much a session counts beside the user's own choice. Each has all of those before it. */
+enum top_scope {
+	SCOPE_MAIN,
+	SCOPE_UNITS,
+	SCOPE_READING,
+};
+
 /* Starts as zeros. Each figure has its own decoder, since a stream may lack any of them. */
 struct top_meters {
 	struct hwcpc_decoder *decoders[NR_METERS];
+	struct hwcpc_reading *reading;
 	double top_hz;
 	double told_hz;		/* by the last event; 0 if there was none */
 	uint64_t clocked_ns;	/* the time of this interval's samples in which the clock ran */
 };
 
-/* Selects what a session has to count: all that can be shown, or only the main figures. */
-int top_meters_select(struct gpu *gpu, const struct words *extras, bool all);
+/* Selects what a session has to count. */
+int top_meters_select(struct gpu *gpu, const struct words *extras, enum top_scope scope);
 
 int top_meters_open(struct top_meters *meters, const struct gpu *gpu,
 		    const struct hwcpc_reader *reader, const struct words *extras);

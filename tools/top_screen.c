@@ -22,15 +22,15 @@
 
 static const struct {
 	const char *word;
-	const char *mark;	/* on a graph's time axis */
+	wchar_t mark;		/* on a graph's time axis */
 	char ascii_mark;
 	enum style style;
 } states[] = {
-	[TOP_WAITING] = { "-", "─", '-', STYLE_FAINT },
-	[TOP_BUSY] = { "-", "─", '-', STYLE_FAINT },
-	[TOP_IDLE] = { "idle", "i", 'i', STYLE_LABEL },
-	[TOP_OFF] = { "off", "o", 'o', STYLE_LABEL },
-	[TOP_FAILED] = { "failed", "x", 'x', STYLE_FAULT },
+	[TOP_WAITING] = { "-", L'─', '-', STYLE_FAINT },
+	[TOP_BUSY] = { "-", L'─', '-', STYLE_FAINT },
+	[TOP_IDLE] = { "idle", 'i', 'i', STYLE_LABEL },
+	[TOP_OFF] = { "off", 'o', 'o', STYLE_LABEL },
+	[TOP_FAILED] = { "failed", 'x', 'x', STYLE_FAULT },
 };
 
 /* Gauges side by side, in as many rows as they are given. */
@@ -83,7 +83,7 @@ static void draw_title(const struct top_view *view)
 	length = snprintf(status, sizeof(status), " %s %.1f s, every %s ",
 			  view->ending ?: view->paused ? "paused" : mode,
 			  view->frame.elapsed_ns / 1e9, show_duration(view->delay_ns).text);
-	put_run(0, 0, COLS, STYLE_BANNER, " ", ' ');
+	put_run(0, 0, COLS, STYLE_BANNER, ' ', ' ');
 	x = put(0, 0, COLS - length, STYLE_BANNER, " %s", view->gpu_name);
 	if (is_wide())
 		put(0, x, COLS - length - x, STYLE_BANNER, "  %s", view->source);
@@ -119,7 +119,8 @@ static void draw_summary(const struct top_frame *frame)
 
 	put(1, 0, x, STYLE_LABEL, "Load");
 	draw_percent(1, x, end - x, frame->state, frame->load);
-	put(1, end, COLS, STYLE_FAINT, "%s", basis);
+	if (is_shown(frame->state, frame->load))
+		put(1, end, COLS, STYLE_FAINT, "%s", basis);
 	x = draw_figure(2, 0, is_wide() ? "Clock      " : "",
 			has_clock ? show_rate(frame->clock_hz).text : "-");
 	x = draw_figure(2, x, is_wide() ? "Read " : " R ",
@@ -208,7 +209,7 @@ static void draw_core_strip(int y, const struct top_frame *frame)
 	for (size_t i = 0; i < frame->nr_cores; i++, x += step) {
 		double percent = frame->cores[i].value;
 
-		put_run(y, x, 1, STYLE_FAINT, "·", '.');
+		put_run(y, x, 1, STYLE_FAINT, L'·', '.');
 		put_column(y, x, 1, style_of(percent), percent / 100);
 	}
 }
@@ -243,9 +244,9 @@ static void draw_graph(int y, int x, int width, int rows, const struct top_frame
 		    frame->elapsed_ns < 10 * NS_PER_S,
 		    (frame->end_ns - point_at(frame, points - 1)->begin_ns) / 1e9);
 	for (int row = y + 1; row < axis; row++)
-		put_run(row, x, 1, STYLE_FAINT, "│", '|');
-	put_run(axis, x, 1, STYLE_FAINT, "└", '+');
-	put_run(axis, x + 1, width - 1, STYLE_FAINT, "─", '-');
+		put_run(row, x, 1, STYLE_FAINT, L'│', '|');
+	put_run(axis, x, 1, STYLE_FAINT, L'└', '+');
+	put_run(axis, x + 1, width - 1, STYLE_FAINT, L'─', '-');
 	for (int age = 0; age < points; age++) {
 		const struct top_point *point = point_at(frame, age);
 		double value = traffic ? point->bytes_per_s : point->load;
@@ -255,7 +256,7 @@ static void draw_graph(int y, int x, int width, int rows, const struct top_frame
 			put_column(axis - 1, at, rows - 2, traffic ? STYLE_TRAFFIC : STYLE_LOW,
 				   value / scale);
 		else if (point->state == TOP_BUSY)
-			put_run(axis, at, 1, STYLE_FAINT, "?", '?');
+			put_run(axis, at, 1, STYLE_FAINT, '?', '?');
 		else
 			put_run(axis, at, 1, states[point->state].style, states[point->state].mark,
 				states[point->state].ascii_mark);
@@ -292,7 +293,7 @@ static void draw_processes(int y, int rows, const struct top_frame *frame)
 	int name_x = 8, share_x = name_x + (is_wide() ? 24 : 16), end = COLS - (is_wide() ? 22 : 0);
 	int shown = MIN((int)frame->nr_processes, rows - 1);
 
-	put_run(y, 0, COLS, STYLE_BANNER, " ", ' ');
+	put_run(y, 0, COLS, STYLE_BANNER, ' ', ' ');
 	put(y, 0, COLS, STYLE_BANNER, "%7s Process", "PID");
 	if (shown < (int)frame->nr_processes)
 		put(y, name_x + sizeof("Process"), COLS, STYLE_BANNER, "(+%d)",

@@ -96,17 +96,22 @@ void terminal_close(bool leave_text)
 	fflush(stdout);
 }
 
-static int put_safe(int width, const char *text)
+/* Text that is cut ends with a sign of that, lest part of a number pass for all of it. */
+static int put_safe(int y, int x, int width, enum style style, const char *text)
 {
 	int taken = 0;
 
+	attrset(attributes[style]);
 	while (*text) {
 		wchar_t character = (unsigned char)*text;
 		int bytes = is_utf8 ? mbtowc(&character, text, strlen(text)) : 1;
 		int columns = bytes > 0 && (is_utf8 || character < 0x80) ? wcwidth(character) : -1;
 
-		if (taken + abs(columns) > width)
+		if (taken + abs(columns) > width) {
+			if (taken && text[strspn(text, " ")])
+				put_run(y, x + taken - 1, 1, style, L'…', '~');
 			break;
+		}
 		if (columns < 0)
 			addch('?');
 		else
@@ -119,9 +124,8 @@ static int put_safe(int width, const char *text)
 
 int put(int y, int x, int width, enum style style, const char *format, ...)
 {
-	char text[MAX_TEXT_BYTES], *safe;
+	char text[MAX_TEXT_BYTES], safe[4 * MAX_TEXT_BYTES] = "";
 	va_list args;
-	size_t bytes;
 	FILE *out;
 
 	if (move(y, x) == ERR)
@@ -129,26 +133,22 @@ int put(int y, int x, int width, enum style style, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	out = must(open_memstream(&safe, &bytes));
+	out = must(fmemopen(safe, sizeof(safe), "w"));
+	setbuf(out, NULL);
 	text_print(out, text);
 	fclose(out);
-	attrset(attributes[style]);
-	width = put_safe(width < COLS - x ? width : COLS - x, must(safe));
-	free(safe);
-	return width;
+	return put_safe(y, x, width < COLS - x ? width : COLS - x, style, safe);
 }
 
-void put_run(int y, int x, int count, enum style style, const char *utf8, char ascii)
+void put_run(int y, int x, int count, enum style style, wchar_t glyph, char ascii)
 {
-	if (move(y, x) == ERR)
-		return;
-	attrset(attributes[style]);
-	for (; count > 0 && x < COLS; count--, x++) {
-		if (is_utf8)
-			addstr(utf8);
-		else
-			addch(ascii);
-	}
+	const wchar_t text[] = { is_utf8 ? glyph : ascii, 0 };
+	cchar_t cell;
+
+	setcchar(&cell, text, attributes[style] & ~A_COLOR, PAIR_NUMBER(attributes[style]), NULL);
+	attrset(A_NORMAL);
+	if (count > 0)
+		mvhline_set(y, x, &cell, count);
 }
 
 /* Any work at all shows. */
@@ -161,13 +161,13 @@ void put_bar(int y, int x, int width, enum style style, double share)
 {
 	int count = filled(share, width);
 
-	put_run(y, x, count, style, "■", '|');
-	put_run(y, x + count, width - count, STYLE_FAINT, "·", '.');
+	put_run(y, x, count, style, L'■', '|');
+	put_run(y, x + count, width - count, STYLE_FAINT, L'·', '.');
 }
 
 void put_column(int bottom, int x, int height, enum style style, double share)
 {
-	static const char *const blocks[EIGHTHS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const wchar_t blocks[] = L"▁▂▃▄▅▆▇█";
 
 	for (int left = filled(share, height * EIGHTHS); left > 0; left -= EIGHTHS) {
 		int part = (left < EIGHTHS ? left : EIGHTHS) - 1;

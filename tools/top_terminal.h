@@ -3,6 +3,7 @@
 #ifndef TOOLS_TOP_TERMINAL_H
 #define TOOLS_TOP_TERMINAL_H
 
+#define NCURSES_WIDECHAR 1
 #include <curses.h>
 
 #include "command.h"
@@ -30,7 +31,7 @@ void terminal_close(bool leave_text);
 PRINTF_LIKE(5) int put(int y, int x, int width, enum style style, const char *format, ...);
 
 /* Repeats a character, or its ASCII stand-in. */
-void put_run(int y, int x, int count, enum style style, const char *utf8, char ascii);
+void put_run(int y, int x, int count, enum style style, wchar_t glyph, char ascii);
 
 /* Each fills @share of its cells, from the left or from row @bottom up. */
 void put_bar(int y, int x, int width, enum style style, double share);

@@ -40,6 +40,7 @@ test_static_musl() {
 	ln -s /usr/include/linux /usr/include/asm-generic "/usr/include/$(cc -dumpmachine)/asm" kernel
 	build_static musl-gcc -DCMAKE_C_FLAGS="-idirafter $PWD/kernel"
 	has_only_our_names made/libhwcpc.a
+	refuses 1 libncurses-dev made/hwcpc top
 	decodes_the_vectors
 }
 

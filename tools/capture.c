@@ -10,7 +10,9 @@
 #include "capture.h"
 #include "cpu_names.h"
 #include "describe.h"
+#include "number.h"
 #include "output.h"
+#include "text.h"
 
 static volatile sig_atomic_t interrupted;
 
@@ -72,6 +74,7 @@ static int select_counters(struct capture *capture, const struct words *names)
 	int status = sorted_names_add(&sorted, names->items, names->count);
 
 	capture->only_cpu = only_cpu(&sorted) || !capture_has_gpu(capture);
+	capture->cpu_set = sorted.cpu_set;
 	if (!status && sorted.gpu.count && !capture_has_gpu(capture))
 		status = fail("%s has only the CPU's counters", capture->name);
 	else if (!status && capture->only_cpu)
@@ -233,6 +236,25 @@ char *column_name(const struct hwcpc_column *column)
 	return name;
 }
 
+size_t column_keys(const struct hwcpc_batch *batch, char **keys, size_t **starts)
+{
+	size_t bytes;
+	FILE *out = must(open_memstream(keys, &bytes));
+
+	*starts = must(calloc(batch->nr_columns + 1, sizeof(**starts)));
+	for (size_t i = 0; i < batch->nr_columns; i++) {
+		char *name = column_name(batch->columns[i]);
+
+		fputs(i ? "," : "", out);
+		text_print_json(out, name);
+		putc(':', out);
+		(*starts)[i + 1] = ftell(out);
+		free(name);
+	}
+	must(fclose(out) ? NULL : *keys);
+	return bytes + (batch->nr_columns + 1) * (NUMBER_BYTES + 1);
+}
+
 bool capture_next(struct capture *capture, struct hwcpc_span *span)
 {
 	struct range *range = &capture->range;
@@ -274,18 +296,15 @@ static struct open_row *open_row_of(struct capture *capture, struct hwcpc_decode
 }
 
 /* Rows lie on a grid that begins at --from, and each has the samples whose middles it holds. */
-int capture_decode(struct capture *capture, struct hwcpc_decoder *decoder, struct hwcpc_span *span)
+int capture_merge(struct capture *capture, struct hwcpc_decoder *decoder, uint32_t layout,
+		  struct hwcpc_span *span)
 {
-	uint32_t layout = decoder == capture->cpu ? HWCPC_LAYOUT_CPU : HWCPC_LAYOUT_GPU;
 	uint64_t from_ns = capture->range.request.from_ns, step_ns = capture->interval_ns;
 	struct hwcpc_span rest = *span, run = *span;
+	struct open_row *row = open_row_of(capture, decoder);
 	const struct hwcpc_record *record;
-	struct open_row *row;
 	int ret;
 
-	if (!step_ns)
-		return hwcpc_decoder_decode(decoder, span);
-	row = open_row_of(capture, decoder);
 	for (; (record = hwcpc_span_next(&rest)); *span = rest) {
 		uint64_t place_ns;
 
@@ -304,6 +323,14 @@ int capture_decode(struct capture *capture, struct hwcpc_decoder *decoder, struc
 	row->until_ns = 0;
 	hwcpc_decoder_total(decoder);
 	return 1;
+}
+
+int capture_decode(struct capture *capture, struct hwcpc_decoder *decoder, struct hwcpc_span *span)
+{
+	uint32_t layout = decoder == capture->cpu ? HWCPC_LAYOUT_CPU : HWCPC_LAYOUT_GPU;
+
+	return capture->interval_ns ? capture_merge(capture, decoder, layout, span) :
+				      hwcpc_decoder_decode(decoder, span);
 }
 
 void json_capture_start(struct json *json, const struct capture *capture)

@@ -45,6 +45,7 @@ struct capture {
 	struct hwcpc_decoder *sums;
 	struct hwcpc_decoder *cores;	/* NULL unless asked for */
 	struct hwcpc_decoder *cpu;	/* NULL unless CPU counters are to be shown */
+	uint32_t cpu_set;		/* which of them; 0 for all */
 	bool only_cpu;			/* none of the GPU's is */
 	bool is_device;
 	bool is_file;			/* and so can be read again by its name */
@@ -71,6 +72,12 @@ const char *capture_cpu_scope(const struct capture *capture);
 /* A column's name in a table, which gives its core. The caller frees it. */
 char *column_name(const struct hwcpc_column *column);
 
+/*
+ * Makes the keys and their starts that json_values() takes for @batch, which the caller frees.
+ * Returns the most room that a row of values can need.
+ */
+size_t column_keys(const struct hwcpc_batch *batch, char **keys, size_t **starts);
+
 /* Gives the next records of the range. Returns false at the end, or at damage. */
 bool capture_next(struct capture *capture, struct hwcpc_span *span);
 
@@ -82,6 +89,9 @@ uint64_t capture_events(const struct capture *capture);
  * decoder's running total.
  */
 int capture_decode(struct capture *capture, struct hwcpc_decoder *decoder, struct hwcpc_span *span);
+/* That, with --interval, for any decoder of this layout's samples. */
+int capture_merge(struct capture *capture, struct hwcpc_decoder *decoder, uint32_t layout,
+		  struct hwcpc_span *span);
 
 /* Opens @again on the same range of a capture that is a file. It has no GPU and no decoders. */
 int capture_reopen(struct capture *again, const struct capture *capture);

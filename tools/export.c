@@ -9,11 +9,13 @@
 /* Large enough to make system calls rare, and small enough to stay in the cache. */
 #define WRITE_BYTES (128u << 10)
 
-#define FORMAT_NAMES "csv, json, openmetrics or perfetto"
+#define FORMAT_NAMES "csv, json, perfetto, openmetrics or prometheus"
 
 static const struct export_format *const formats[] = {
 	&csv_format,
 	&json_format,
+	&openmetrics_format,
+	&prometheus_format,
 	&perfetto_format,
 };
 
@@ -134,6 +136,8 @@ static int write_all(struct export *export, const struct export_format *format)
 
 static int check_options(const struct export_format *format)
 {
+	uint64_t interval_ns = UINT64_MAX;
+
 	if (!format)
 		return fail_usage("there is no format '%s': choose " FORMAT_NAMES, format_name);
 	if (rates && format != &perfetto_format)
@@ -142,6 +146,11 @@ static int check_options(const struct export_format *format)
 		return fail_usage("--events writes no counters, so it takes no --by, -e or --per-core");
 	if (only_events && options.interval)
 		return fail_usage("--events writes no samples for --interval to merge");
+	if (options.interval && parse_duration(options.interval, &interval_ns))
+		return EXIT_USAGE;
+	if (interval_ns < format->least_interval_ns)
+		return fail_usage("the %s format needs an --interval of %s or more", format->name,
+				  show_duration(format->least_interval_ns).text);
 	if (format->write && (only_events || (by_name && !format->takes_by)))
 		return fail_usage("the %s format takes no %s: choose csv or json", format->name,
 				  only_events ? "--events" : "--by");
@@ -178,8 +187,9 @@ static int run(char **operands)
 const struct command export_command = {
 	.name = "export",
 	.summary = "Write a capture in a format that other programs read",
+	.details = "The format follows the ending of -o by default, and is otherwise CSV.\n",
 	.options = (const struct command_option[]){
-		{ "format", 'f', "FORMAT", FORMAT_NAMES " (default: by -o's ending)",
+		{ "format", 'f', "FORMAT", FORMAT_NAMES,
 		  .value = &format_name },
 		OPTION_BY(&by_name),
 		{ "events", 0, NULL, "write the events alone", .given = &only_events },

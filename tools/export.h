@@ -31,6 +31,7 @@ struct export {
 struct export_format {
 	const char *name;	/* and an ending of its files */
 	const char *ending;	/* any others, as "prom|om" */
+	uint64_t least_interval_ns;
 	bool crossing;		/* as in struct range_request */
 
 	/* Either this, which reads the capture itself, and leaves it to be finished: */
@@ -47,7 +48,7 @@ struct export_format {
 	bool has_events;
 };
 
-extern const struct export_format csv_format, json_format;
+extern const struct export_format csv_format, json_format, openmetrics_format, prometheus_format;
 extern const struct export_format perfetto_format;
 
 /* Reads the capture, and writes it through the second set of @format's functions. */

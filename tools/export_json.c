@@ -4,37 +4,21 @@
 
 #include "export.h"
 #include "number.h"
-#include "text.h"
 
 /* The fixed words and the three numbers of a row. */
 #define ROW_BYTES (128 + 3 * NUMBER_BYTES + FLAGS_BYTES)
 
 struct state {
 	struct json json;
-	char *keys;		/* what goes before each column's value, one after another */
-	size_t key_starts[];	/* and the end of the last */
+	char *keys[2];		/* for each part */
+	size_t *key_starts[2];
 };
-
-static size_t prepare_keys(const struct export *export, struct state *state)
-{
-	size_t bytes;
-	FILE *keys = must(open_memstream(&state->keys, &bytes));
-
-	for (size_t i = 0; i < export->nr_columns; i++) {
-		fputs(i && i != export->parts[export->nr_parts - 1].first_column ? "," : "", keys);
-		text_print_json(keys, export->names[i]);
-		putc(':', keys);
-		state->key_starts[i + 1] = ftell(keys);
-	}
-	must(fclose(keys) ? NULL : state->keys);
-	return bytes;
-}
 
 static size_t begin(struct export *export)
 {
-	size_t nr_columns = export->nr_columns;
-	struct state *state = must(calloc(1, sizeof(*state) + (nr_columns + 1) * sizeof(size_t)));
+	struct state *state = must(calloc(1, sizeof(*state)));
 	struct json *json = &state->json;
+	size_t bytes = ROW_BYTES;
 
 	export->state = state;
 	json->line_depth = 2;
@@ -47,13 +31,16 @@ static size_t begin(struct export *export)
 				  part->batch->columns[i]->counter->unit);
 	json_end(json, '}');
 	json_begin(json, "samples", '[');
-	return ROW_BYTES + prepare_keys(export, state) + nr_columns * NUMBER_BYTES;
+	for (size_t i = 0; i < export->nr_parts; i++)
+		bytes += column_keys(export->parts[i].batch, &state->keys[i], &state->key_starts[i]);
+	return bytes;
 }
 
 static char *write_row(struct export *export, const struct export_part *part, char *out, size_t row)
 {
 	const struct hwcpc_batch *batch = part->batch;
 	struct state *state = export->state;
+	size_t index = part - export->parts;
 	uint32_t flags = batch->flags[row];
 	char *start;
 
@@ -72,7 +59,7 @@ static char *write_row(struct export *export, const struct export_part *part, ch
 		out = stpcpy(out, "null");
 
 	out = stpcpy(out, ",\"values\":{");
-	out = json_values(out, batch, row, state->keys, state->key_starts + part->first_column);
+	out = json_values(out, batch, row, state->keys[index], state->key_starts[index]);
 	return stpcpy(out, "}}");
 }
 
@@ -84,7 +71,10 @@ static void end(struct export *export)
 	json_event_list(&state->json, &export->events);
 	json_capture_end(&state->json, &export->capture);
 	json_end(&state->json, '}');
-	free(state->keys);
+	for (size_t i = 0; i < export->nr_parts; i++) {
+		free(state->keys[i]);
+		free(state->key_starts[i]);
+	}
 	free(state);
 }
 

@@ -8,6 +8,7 @@
 #include "events.h"
 #include "report_by.h"
 #include "report_html.h"
+#include "report_intervals.h"
 #include "text.h"
 #include "verdict.h"
 
@@ -33,6 +34,7 @@ struct totals {
 	struct judge judge;
 	const struct hwcpc_verdict *verdict;
 	struct page *page;			/* NULL without --html */
+	struct intervals *intervals;		/* NULL without --interval */
 };
 
 /* A counter, with its columns in both batches. */
@@ -66,6 +68,8 @@ static int add_up(struct capture *capture, struct totals *totals)
 		if (totals->page && page_add(totals->page, span))
 			return EXIT_FAILURE;
 		if (totals->breakdown && breakdown_add(totals->breakdown, span))
+			return EXIT_FAILURE;
+		if (totals->intervals && intervals_add(totals->intervals, span))
 			return EXIT_FAILURE;
 		if (hwcpc_decoder_add(capture->sums, &span) ||
 		    (capture->cores && hwcpc_decoder_add(capture->cores, &for_cores)) ||
@@ -162,6 +166,8 @@ static void write_json(const struct capture *capture, const struct totals *total
 
 	if (totals->breakdown) {
 		json = json_breakdown(totals->breakdown);
+	} else if (totals->intervals) {
+		json = json_intervals(totals->intervals);
 	} else {
 		json_begin(&json, NULL, '{');
 		json_capture_start(&json, capture);
@@ -274,6 +280,8 @@ static void write_text(const struct capture *capture, const struct totals *total
 
 	if (totals->page)
 		page_begin();
+	if (totals->intervals)
+		putchar('\n');
 	if (capture_has_gpu(capture))
 		print_gpu(stdout, &capture->gpu);
 	print_method(stdout, hwcpc_reader_start(capture->reader));
@@ -301,7 +309,7 @@ static void write_text(const struct capture *capture, const struct totals *total
 		page_end(totals->page);
 	else if (totals->breakdown)
 		print_breakdown(totals->breakdown, sums);
-	else
+	else if (!totals->intervals)
 		print_lines(totals, lines);
 	print_verdict(stdout, totals->verdict);
 }
@@ -328,6 +336,8 @@ static int run(char **operands)
 		status = page_open(&totals.page, &capture);
 	if (!status && by_name)
 		status = breakdown_open(&totals.breakdown, &capture, by, as_json);
+	if (!status && capture.interval_ns && !as_html)
+		status = intervals_open(&totals.intervals, &capture, as_json, options.counters.count);
 	if (!status)
 		status = add_up(&capture, &totals);
 	if (!status) {
@@ -342,6 +352,7 @@ static int run(char **operands)
 	}
 	judge_close(&totals.judge);
 	page_close(totals.page);
+	intervals_close(totals.intervals);
 	breakdown_close(totals.breakdown);
 	capture_close(&capture);
 	return status;

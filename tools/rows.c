@@ -85,21 +85,13 @@ static int foresee(struct rows *rows)
 
 static void prepare_columns(struct rows *rows)
 {
-	size_t count = rows->batch->nr_columns, bytes;
-	FILE *keys = must(open_memstream(&rows->keys, &bytes));
+	size_t count = rows->batch->nr_columns;
 
 	rows->names = must(calloc(count + 1, sizeof(char *)));
-	rows->key_starts = must(calloc(count + 1, sizeof(size_t)));
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++)
 		rows->names[i] = column_name(rows->batch->columns[i]);
-		fputs(i ? "," : "", keys);
-		text_print_json(keys, rows->names[i]);
-		putc(':', keys);
-		rows->key_starts[i + 1] = ftell(keys);
-	}
-	must(fclose(keys) ? NULL : rows->keys);
-	rows->text = must(malloc(bytes + ROW_FLAGS_BYTES +
-				 (count + 2ul * NR_ROW_NUMBERS) * (NUMBER_BYTES + 1)));
+	rows->text = must(malloc(column_keys(rows->batch, &rows->keys, &rows->key_starts) +
+				 ROW_FLAGS_BYTES + 2ul * NR_ROW_NUMBERS * (NUMBER_BYTES + 1)));
 }
 
 int rows_open(struct rows *rows)

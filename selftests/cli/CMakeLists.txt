@@ -27,3 +27,8 @@ foreach(program cli-conditions cli-diff_odds)
 			      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
 	add_dependencies(selftests ${program})
 endforeach()
+
+add_executable(cli-make_adreno_capture EXCLUDE_FROM_ALL make_adreno_capture.c)
+set_target_properties(cli-make_adreno_capture PROPERTIES
+		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
+add_dependencies(selftests cli-make_adreno_capture)

@@ -12,6 +12,8 @@
  *   -e NAMES  record only these counters	-t TEXT   the driver's strings, and a closing error
  *   -m MASK   the shader cores
  *   -N KEY=VALUE  a note; may be repeated
+ *
+ * "@MICROSECONDS clocks SECONDS" gives the time of day.
  */
 #include <err.h>
 #include <stdio.h>
@@ -140,6 +142,18 @@ static void flush(struct hwcpc_writer *writer, size_t header_bytes)
 	free(noted);
 }
 
+static void write_clocks(uint64_t time_ns, const char *seconds)
+{
+	struct hwcpc_clocks_record clocks = {
+		.monotonic_raw_ns = time_ns,
+		.realtime_ns = strtoull(seconds, NULL, 10) * 1000 * NS_PER_MS,
+	};
+
+	hwcpc_record_seal(&clocks, HWCPC_RECORD_CLOCKS, 0, sizeof(clocks));
+	if (!fwrite(&clocks, sizeof(clocks), 1, stdout))
+		err(1, "write");
+}
+
 static void write_event(char *rest)
 {
 	uint64_t record[HWCPC_MAX_EVENT_BYTES / sizeof(uint64_t)];
@@ -147,6 +161,10 @@ static void write_event(char *rest)
 	const char *name;
 
 	event.time_ns = now_ns + strtoll(rest + 1, &rest, 10) * 1000;
+	if (!strncmp(rest, " clocks ", strlen(" clocks "))) {
+		write_clocks(event.time_ns, rest + strlen(" clocks "));
+		return;
+	}
 	for (; (name = hwcpc_event_kind_name(event.kind)); event.kind++)
 		if (!strncmp(rest + 1, name, strlen(name)))
 			break;

@@ -10,7 +10,8 @@ void spread_add(struct spread *spread, double value)
 {
 	double distance = (isfinite(value) ? value : NAN) - spread->mean;
 
-	spread->mean += distance / (double)++spread->count;
+	spread->count++;
+	spread->mean += distance / (double)spread->count;
 	spread->squares += distance * (value - spread->mean);
 }
 

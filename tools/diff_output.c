@@ -11,7 +11,7 @@
 /* In the order of the table. */
 enum state { CHANGED, UNDEFINED, NOISE, SAME, MISSING };
 
-static const char *const state_names[] = { "changed", "undefined", "noise", "same" };
+static const char *const state_names[] = { "changed", "undefined", "noise", "same", "missing" };
 static const char *const verdict_names[] = { "pass", "regression", "cannot judge" };
 static const char *const side_names[] = { "base", "new" };
 

@@ -103,7 +103,7 @@ void print_level(uint64_t track, uint64_t time_ns, uint64_t value);
 struct timeline;
 
 /* Close it whether or not this succeeds. */
-int timeline_open(struct timeline **timeline, const struct capture *capture);
+int timeline_open(struct timeline **result, const struct capture *capture);
 /* Takes the events and the clocks of @span. */
 int timeline_add(struct timeline *timeline, struct hwcpc_span span);
 /* Writes what it has held back. What is still open ends with the last sample or event. */

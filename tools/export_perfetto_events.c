@@ -267,17 +267,17 @@ static int take_event(struct timeline *timeline, const struct hwcpc_event_record
 	} kinds[] = {
 		[HWCPC_EVENT_JOB_BEGIN] = { .families = 1 << JOBS },
 		[HWCPC_EVENT_JOB_END] = { .families = 1 << JOBS },
-		[HWCPC_EVENT_POWER] = { "GPU power", "on" },
-		[HWCPC_EVENT_FREQUENCY] = { "GPU frequency", "Hz" },
-		[HWCPC_EVENT_MARK] = { "Marks" },
+		[HWCPC_EVENT_POWER] = { .track = "GPU power", .unit = "on" },
+		[HWCPC_EVENT_FREQUENCY] = { .track = "GPU frequency", .unit = "Hz" },
+		[HWCPC_EVENT_MARK] = { .track = "Marks" },
 		[HWCPC_EVENT_REGION_BEGIN] = { .families = 1 << REGIONS },
 		[HWCPC_EVENT_REGION_END] = { .families = 1 << REGIONS },
 		[HWCPC_EVENT_SPAN_BEGIN] = { .families = 1 << SPANS },
 		[HWCPC_EVENT_SPAN_END] = { .families = 1 << SPANS },
-		[HWCPC_EVENT_TRACEPOINT] = { "Tracepoints" },
-		[HWCPC_EVENT_FRAME] = { "Frames" },
-		[HWCPC_EVENT_TRIGGER] = { "Trigger" },
-		[HWCPC_EVENT_LOST] = { "Lost events", .families = (1 << NR_FAMILIES) - 1 },
+		[HWCPC_EVENT_TRACEPOINT] = { .track = "Tracepoints" },
+		[HWCPC_EVENT_FRAME] = { .track = "Frames" },
+		[HWCPC_EVENT_TRIGGER] = { .track = "Trigger" },
+		[HWCPC_EVENT_LOST] = { .track = "Lost events", .families = (1 << NR_FAMILIES) - 1 },
 	};
 	const char *name = hwcpc_event_name(event), *title, *unit;
 	uint64_t *track, first_ns = timeline->range->is_part ? timeline->range->begin_ns : 0;

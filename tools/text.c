@@ -129,7 +129,7 @@ char *text_copy(char *out, size_t room, const char *text)
 		const char *start = text;
 
 		if (is_unsafe(take_character(&text)))
-			out = (char *)memcpy(out, "\xef\xbf\xbd", 3) + 3;
+			out = stpcpy(out, "\xef\xbf\xbd");
 		else
 			while (start < text)
 				*out++ = *start++;

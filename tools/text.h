@@ -20,7 +20,7 @@ void text_enter_page(void);
 /* A CSV field, which a spreadsheet does not take for a formula. */
 void text_print_csv(FILE *out, const char *text);
 
-/* Writes at most @room bytes, and no NUL. Controls, and bytes that are not UTF-8, become U+FFFD. */
+/* Cuts it to fit, and returns its end. Controls, and bytes that are not UTF-8, become U+FFFD. */
 char *text_copy(char *out, size_t room, const char *text);
 
 #endif

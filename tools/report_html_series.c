@@ -14,10 +14,14 @@
 #define MAX_RUN		64
 #define NO_VALUES	(HWCPC_SAMPLE_FAILED | HWCPC_SAMPLE_UNKNOWN)
 
+enum statistic { HIGH, LOW, MEAN, NR_STATISTICS };
+
 /* With no value yet, @low is above @high. */
 struct extent {
 	float low;
 	float high;
+	float area;		/* under its values */
+	float seconds;		/* that have values */
 };
 
 struct bucket {
@@ -39,7 +43,7 @@ struct series {
 	uint32_t last_flags;
 };
 
-static const struct extent no_extent = { INFINITY, -INFINITY };
+static const struct extent no_extent = { INFINITY, -INFINITY, 0, 0 };
 
 /* An Adreno's clocks count on while it is idle and unread, and a later sample carries that. */
 static bool reads_clock(const struct hwcpc_view *view, const struct hwcpc_counter *counter)
@@ -91,11 +95,11 @@ static struct extent *extents_of(const struct series *series, size_t bucket)
 	return series->extents + bucket * series->batch->nr_columns;
 }
 
-/* A NaN in @other changes nothing. */
 static struct extent widen(struct extent extent, struct extent other)
 {
 	return (struct extent){ other.low < extent.low ? other.low : extent.low,
-			       other.high > extent.high ? other.high : extent.high };
+				other.high > extent.high ? other.high : extent.high,
+				extent.area + other.area, extent.seconds + other.seconds };
 }
 
 static void halve(struct series *series)
@@ -110,15 +114,16 @@ static void halve(struct series *series)
 			series->buckets[first].flags | series->buckets[second].flags,
 		};
 		for (size_t i = 0; i < series->batch->nr_columns; i++)
-			extents_of(series, first / 2)[i] = widen(extents_of(series, first)[i],
-								extents_of(series, second)[i]);
+			extents_of(series, first / 2)[i] =
+				widen(extents_of(series, first)[i],
+				      second == first ? no_extent : extents_of(series, second)[i]);
 	}
 	series->shift++;
 }
 
 /* The extent of a column's rows from @first, each times its factor. */
 static struct extent extent_of(const struct hwcpc_column *column, size_t first, size_t count,
-			     const double *factors)
+			       const double *factors, const float *seconds)
 {
 	struct extent extent = no_extent;
 
@@ -126,7 +131,9 @@ static struct extent extent_of(const struct hwcpc_column *column, size_t first, 
 		float value = (float)(factors[i] * (column->reals ? column->reals[first + i] :
 						    (double)column->integers[first + i]));
 
-		extent = widen(extent, (struct extent){ value, value });
+		if (!isnan(value))
+			extent = widen(extent, (struct extent){ value, value, value * seconds[i],
+								seconds[i] });
 	}
 	return extent;
 }
@@ -138,6 +145,7 @@ static void add_run(struct series *series, size_t first, size_t count)
 	struct bucket *bucket = &series->buckets[series->samples >> series->shift];
 	struct extent *extents = extents_of(series, bucket - series->buckets);
 	double factors[2][2][MAX_RUN];	/* by whether it reads a clock, and accumulates */
+	float seconds[MAX_RUN];
 
 	if (!(series->samples & ((1ull << series->shift) - 1))) {
 		bucket->flags = 0;
@@ -153,6 +161,7 @@ static void add_run(struct series *series, size_t first, size_t count)
 		/* It has the counts of the failure too, which would be a false peak. */
 		if (carried && series->last_flags & NO_VALUES)
 			flags |= HWCPC_SAMPLE_UNKNOWN;
+		seconds[i] = (float)ns / 1e9f;
 		factors[0][0][i] = flags & NO_VALUES || !ns ? NAN : 1;
 		factors[0][1][i] = factors[0][0][i] * 1e9 / (double)ns;
 		factors[1][0][i] = carried ? NAN : factors[0][0][i];
@@ -163,9 +172,9 @@ static void add_run(struct series *series, size_t first, size_t count)
 	}
 	for (size_t i = 0; i < batch->nr_columns; i++) {
 		const struct hwcpc_column *column = batch->columns[i];
+		const double *own = factors[series->reads_clock[i]][column->accumulates];
 
-		extents[i] = widen(extents[i], extent_of(column, first, count,
-						      factors[series->reads_clock[i]][column->accumulates]));
+		extents[i] = widen(extents[i], extent_of(column, first, count, own, seconds));
 	}
 	series->samples += count;
 }
@@ -219,22 +228,27 @@ static char *put_value(char *out, float value)
 	return out;
 }
 
-/* A string for each column. */
-static void json_extremes(struct json *json, const struct series *series, bool high)
+static float statistic_of(struct extent extent, enum statistic statistic)
 {
+	if (statistic == MEAN && extent.low < extent.high)
+		return extent.area / extent.seconds;
+	return statistic == LOW ? extent.low : extent.high;
+}
+
+/* A string for each column. */
+static void json_statistic(struct json *json, const struct series *series, enum statistic statistic)
+{
+	static const char *const keys[NR_STATISTICS] = { "highs", "lows", "means" };
 	size_t count = nr_buckets(series);
 	char *text = must(malloc(count * VALUE_BYTES + 2));
 
-	json_begin(json, high ? "highs" : "lows", '[');
+	json_begin(json, keys[statistic], '[');
 	for (size_t i = 0; i < series->batch->nr_columns; i++) {
 		char *end = text;
 
 		*end++ = '"';
-		for (size_t bucket = 0; bucket < count; bucket++) {
-			struct extent extent = extents_of(series, bucket)[i];
-
-			end = put_value(end, high ? extent.high : extent.low);
-		}
+		for (size_t bucket = 0; bucket < count; bucket++)
+			end = put_value(end, statistic_of(extents_of(series, bucket)[i], statistic));
 		*end++ = '"';
 		json_key(json, NULL);
 		fwrite(text, 1, end - text, stdout);
@@ -247,8 +261,8 @@ void json_series(struct json *json, struct series *series)
 {
 	uint64_t origin_ns = series->capture->range.origin_ns, last_ns = series->begin_ns;
 
-	/* A bucket of several samples takes two values, so half as many fit. */
-	if (series->shift && nr_buckets(series) > series->capacity / 2)
+	/* A bucket of several samples takes more values, so fewer fit. */
+	while (series->shift && nr_buckets(series) > series->capacity / NR_STATISTICS)
 		halve(series);
 	json_integer(json, "perBucket", 1ull << series->shift);
 	json_key(json, "begin");
@@ -263,7 +277,6 @@ void json_series(struct json *json, struct series *series)
 	for (size_t i = 0; i < nr_buckets(series); i++)
 		json_integer(json, NULL, series->buckets[i].flags);
 	json_end(json, ']');
-	json_extremes(json, series, true);
-	if (series->shift)
-		json_extremes(json, series, false);
+	for (enum statistic each = HIGH; each < (series->shift ? NR_STATISTICS : LOW); each++)
+		json_statistic(json, series, each);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A decoder's columns over time, in a fixed room. Counts become rates. When the room is full,
- * neighbouring buckets are merged, and each keeps the lowest and highest value of its samples.
+ * neighbouring buckets are merged, and each keeps its lowest and highest value, and the mean
+ * height of its line.
  */
 #ifndef TOOLS_REPORT_HTML_SERIES_H
 #define TOOLS_REPORT_HTML_SERIES_H

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A chart for each group and unit of the counters. Only those near the screen are drawn. */
-/* global report, view, STATES, flaggedRuns, bucketAt, stepsIn, rangeOver */
-/* global makeGraph, commonOptions, paintSlices, describeTime, element, colour, makeKey, showNumber */
+/* global Dygraph, report, view, STATES, flaggedRuns, bucketAt, stepsIn, rangeOver */
+/* global makeGraph, updateGraph, commonOptions, paintSlices, describeTime */
+/* global element, colour, makeKey, showNumber */
 /* exported makeCharts */
 
 const NR_COLOURS = 8;
@@ -25,6 +26,25 @@ function describeCounter(column) {
 	return element('p', '', element('b', '', label), ' ', element('code', '', name),
 		       ...[description, erratum && `Erratum: ${erratum}`, equation && `= ${equation}`,
 			   confidence && `Confidence: ${confidence}`].filter(Boolean).map(text => `\n${text}`));
+}
+
+/* The top of a band, whose fill alone is too faint to show a lone peak. */
+function strokePeaks({ drawingContext: context, points, plotArea, color }) {
+	let joined = false;
+
+	context.save();
+	Object.assign(context, { strokeStyle: color, lineWidth: 1, globalAlpha: 0.45 });
+	context.beginPath();
+	for (const point of points) {
+		const known = Number.isFinite(point.yval);
+
+		if (known)
+			context[joined ? 'lineTo' : 'moveTo'](point.canvasx, plotArea.y +
+				plotArea.h * Math.min(point.y_top, point.y_bottom));
+		joined = known;
+	}
+	context.stroke();
+	context.restore();
 }
 
 class Chart {
@@ -79,7 +99,7 @@ class Chart {
 			const cells = this.columns.map(column => {
 				const range = rangeOver(column, step);
 
-				return range && [range[0], range[1], range[1]].map(end => clamp(column, end));
+				return range && range.map(value => clamp(column, value));
 			});
 
 			return [[Math.max(edges[step[0]], view.from), ...cells],
@@ -109,17 +129,18 @@ class Chart {
 				!this.keys[index].hidden && (!this.alone || this.alone === column)),
 		};
 
+		options.fillAlpha = 0.14 / options.visibility.filter(Boolean).length;
 		this.keys.forEach((key, i) => key.setAttribute('aria-pressed', options.visibility[i]));
 		if (this.graph) {
-			this.graph.resize();
-			this.graph.updateOptions({ ...options, file });
+			updateGraph(this.graph, { ...options, file });
 		} else {
 			this.graph = makeGraph(this.box, (time, y, perPixel) =>
 				describeTime(this.source, time, perPixel), file, {
 				...options,
 				labels: ['', ...this.columns.map((_, index) => String(index))],
 				customBars: true,
-				fillAlpha: 0.1,
+				strokeWidth: 1.3,
+				plotter: [Dygraph.Plotters.errorPlotter, strokePeaks, Dygraph.Plotters.linePlotter],
 				includeZero: true,
 				underlayCallback: (context, area) => this.shade(context, area),
 			});
@@ -134,10 +155,11 @@ class Chart {
 
 		this.columns.forEach((column, index) => {
 			const range = step && rangeOver(column, step);
-			let text = withUnit(column.total, column.unit);
+			let text = withUnit(column.total, unitOf({ unit: column.unit }));
 
 			if (range)
-				text = withUnit([...new Set(range.map(showNumber))].join(' to '), unitOf(column));
+				text = withUnit([...new Set([range[0], range[2]].map(showNumber))].join(' to '),
+						unitOf(column));
 			this.keys[index].lastChild.textContent = step && !range ? 'no value' : text;
 		});
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The buckets that report_html_series.c wrote, and their thinning to the width of a chart. */
 /* global byId */
-/* exported report, STATES, bucketAt, valuesOf, stepsIn, rangeOver, flaggedRuns */
+/* exported report, STATES, bucketAt, stepsIn, rangeOver, flaggedRuns */
 
 const BAND_PIXELS = 6;
 
@@ -44,8 +44,10 @@ function valuesOf(column) {
 
 	if (!column.values) {
 		const highs = unpack(source.highs[index]);
+		const [lows, means] = [source.lows, source.means].map(all =>
+			all ? unpack(all[index]) : highs);
 
-		column.values = { highs, lows: source.lows ? unpack(source.lows[index]) : highs };
+		column.values = { lows, means, highs };
 	}
 	return column.values;
 }
@@ -82,16 +84,20 @@ function stepsIn(source, from, to, pixels) {
 	return steps;
 }
 
-/* [low, high], or null if there is no value. */
+/* [low, mean over time, high], or null if there is no value. */
 function rangeOver(column, [first, end]) {
-	const { lows, highs } = valuesOf(column);
-	let low = Infinity, high = -Infinity;
+	const { lows, means, highs } = valuesOf(column), { lengths } = column.source;
+	let low = Infinity, high = -Infinity, area = 0, time = 0;
 
 	for (let i = first; i < end; i++) {
-		low = lows[i] < low ? lows[i] : low;
-		high = highs[i] > high ? highs[i] : high;
+		if (isNaN(means[i]))
+			continue;
+		low = Math.min(low, lows[i]);
+		high = Math.max(high, highs[i]);
+		area += means[i] * lengths[i];
+		time += lengths[i];
 	}
-	return low <= high ? [low, high] : null;
+	return time ? [low, area / time, high] : null;
 }
 
 /* The stretches of time, each { begin, end }, in which buckets have @state. */

@@ -40,7 +40,8 @@ function makeSummary() {
 	let field;
 
 	fields.push(...cautions(), ['Resolution', resolution()],
-		    ['Charts', 'counts are drawn as rates; legends have totals, or what is under the pointer']);
+		    ['Charts', 'counts are drawn as rates. Where samples crowd, a band spans their values ' +
+		     'and the line is smoothed. Legends have totals, or what is under the pointer']);
 	for (const [label, value] of fields) {
 		if (label || !field)
 			field = list.appendChild(element('div', label));
@@ -103,5 +104,6 @@ makeSections(allCharts);
 byId('zoom-in').onclick = () => view.zoom(2);
 byId('zoom-out').onclick = () => view.zoom(0.5);
 byId('zoom-all').onclick = () => view.showAll();
-addEventListener('resize', redraw);
+/* Unlike the window, it also narrows when a scroll bar comes. */
+new ResizeObserver(redraw).observe(byId('timeline'));
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);

@@ -4,7 +4,7 @@
  * only numbers.
  */
 /* global Dygraph, STATES, view, element, colour, showNumber, showTime, bucketAt, followPointer */
-/* exported makeGraph, commonOptions, paintSlices, describeTime */
+/* exported makeGraph, updateGraph, commonOptions, paintSlices, describeTime */
 
 function commonOptions() {
 	return {
@@ -44,6 +44,11 @@ function makeGraph(box, describe, data, options, yAxis) {
 
 	followPointer(box, graph, describe);
 	return graph;
+}
+
+function updateGraph(graph, options) {
+	graph.resize();
+	graph.updateOptions(options);
 }
 
 /* Each of @slices, which are in order of beginning, is at least a pixel wide. */

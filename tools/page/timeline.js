@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Lanes of jobs, regions, spans and marks, and of the intervals that are not ordinary. */
-/* global report, view, STATES, flaggedRuns, makeGraph, commonOptions, paintSlices, describeTime */
+/* global report, view, STATES, flaggedRuns, makeGraph, updateGraph, commonOptions */
+/* global paintSlices, describeTime */
 /* global element, byId, colour, makeKey, showCount, showDuration, showTime */
 /* exported makeTimeline */
 
@@ -76,5 +77,5 @@ function makeTimeline() {
 		underlayCallback,
 	}, { ticker: () => [] });
 
-	addEventListener('viewchange', () => graph.updateOptions(commonOptions()));
+	addEventListener('viewchange', () => updateGraph(graph, commonOptions()));
 }

@@ -305,13 +305,13 @@ static void write_text(const struct capture *capture, const struct totals *total
 			    nr_multiplexed(totals) ? "its counters had to take turns; record fewer" :
 						     "counts are missing");
 	print_event_counts(&totals->events, capture->range.origin_ns);
-	if (totals->page)
-		page_end(totals->page);
-	else if (totals->breakdown)
+	if (totals->breakdown)
 		print_breakdown(totals->breakdown, sums);
-	else if (!totals->intervals)
+	else if (!totals->intervals && !totals->page)
 		print_lines(totals, lines);
 	print_verdict(stdout, totals->verdict);
+	if (totals->page)
+		page_end(totals->page);
 }
 
 static int run(char **operands)

@@ -7,7 +7,6 @@
  * Prints a JSON array of the expressions' values. Fails if the page logs an error, opens a dialog
  * or asks for anything but itself.
  */
-/* eslint-env node */
 'use strict';
 
 const { spawn } = require('child_process');

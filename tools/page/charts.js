@@ -15,6 +15,10 @@ function withUnit(text, unit) {
 	return unit ? `${text} ${unit}` : text;
 }
 
+function showRange([low, , high]) {
+	return [...new Set([low, high].map(showNumber))].join(' to ');
+}
+
 /* An estimate can stray past what is possible. A user's metric has no unit, and no such bounds. */
 function clamp({ unit }, value) {
 	return unit ? Math.min(Math.max(value, 0), unit === '%' ? 100 : Infinity) : value;
@@ -22,10 +26,11 @@ function clamp({ unit }, value) {
 
 function describeCounter(column) {
 	const { label, name, description, equation, confidence, erratum } = column;
+	const lines = [description, erratum && `Erratum: ${erratum}`, equation && `= ${equation}`,
+		       confidence && `Confidence: ${confidence}`];
 
 	return element('p', '', element('b', '', label), ' ', element('code', '', name),
-		       ...[description, erratum && `Erratum: ${erratum}`, equation && `= ${equation}`,
-			   confidence && `Confidence: ${confidence}`].filter(Boolean).map(text => `\n${text}`));
+		       ...lines.filter(Boolean).map(line => `\n${line}`));
 }
 
 /* The top of a band, whose fill alone is too faint to show a lone peak. */
@@ -140,7 +145,8 @@ class Chart {
 				labels: ['', ...this.columns.map((_, index) => String(index))],
 				customBars: true,
 				strokeWidth: 1.3,
-				plotter: [Dygraph.Plotters.errorPlotter, strokePeaks, Dygraph.Plotters.linePlotter],
+				plotter: [Dygraph.Plotters.errorPlotter, strokePeaks,
+					  Dygraph.Plotters.linePlotter],
 				includeZero: true,
 				underlayCallback: (context, area) => this.shade(context, area),
 			});
@@ -158,8 +164,7 @@ class Chart {
 			let text = withUnit(column.total, unitOf({ unit: column.unit }));
 
 			if (range)
-				text = withUnit([...new Set([range[0], range[2]].map(showNumber))].join(' to '),
-						unitOf(column));
+				text = withUnit(showRange(range), unitOf(column));
 			this.keys[index].lastChild.textContent = step && !range ? 'no value' : text;
 		});
 	}

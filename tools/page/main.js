@@ -3,6 +3,8 @@
 /* global report, view, makeTimeline, makeCharts, element, byId, showCount, showDuration, showTime */
 
 const LABEL_WIDTH = 12;		/* as print_field() pads it */
+const LEGEND = ['Charts', 'counts are drawn as rates. Where samples crowd, a band spans their values ' +
+	'and the line is smoothed. Legends have totals, or what is under the pointer'];
 
 function resolution() {
 	const { perBucket, lengths } = report.sources[0], parts = [];
@@ -32,21 +34,22 @@ function cautions() {
 		.filter(Boolean).map(text => ['Caution', text]);
 }
 
-/* The command's own lines. One with no label goes on from the last. */
+/* The command's own lines: fields with labels, and then the reading with its table. */
 function makeSummary() {
-	const list = element('dl', ''), text = byId('summary');
-	const fields = text.textContent.split('\n').filter(Boolean).map(line =>
+	const text = byId('summary'), lines = text.textContent.split('\n').filter(Boolean);
+	const table = lines.filter(line => line.startsWith(' '));
+	const fields = lines.filter(line => !table.includes(line)).map(line =>
 		[line.slice(0, LABEL_WIDTH).trim(), line.slice(LABEL_WIDTH)]);
-	let field;
+	const list = element('dl', '', ...[...fields, ...cautions(), ['Resolution', resolution()], LEGEND]
+		.map(([label, value]) =>
+			element('div', label, element('dt', '', label), element('dd', '', value))));
+	const reading = list.querySelector('.Reading');
 
-	fields.push(...cautions(), ['Resolution', resolution()],
-		    ['Charts', 'counts are drawn as rates. Where samples crowd, a band spans their values ' +
-		     'and the line is smoothed. Legends have totals, or what is under the pointer']);
-	for (const [label, value] of fields) {
-		if (label || !field)
-			field = list.appendChild(element('div', label));
-		field.append(element('dt', '', label), element('dd', '', value));
-	}
+	if (reading)
+		list.append(reading);
+	if (reading && table.length)
+		reading.lastChild.append(element('details', '', element('summary', '', 'The rules'),
+						 element('pre', '', table.join('\n'))));
 	text.replaceWith(list);
 	list.id = 'summary';
 	document.title = document.querySelector('h1').textContent =

@@ -14,6 +14,8 @@
 #define MAX_VARY_PERCENT 90
 #define MAX_JOB_US (10 * USEC_PER_SEC)
 #define HITCH_STALL_FACTOR 16
+/* Stands for the GPU's saturation of the unit. */
+#define FULL U8_MAX
 
 struct running_job {
 	struct list_head node;
@@ -27,10 +29,16 @@ static const struct {
 	u8 load[SIM_UNITS];
 } kinds[] = {
 	{ "idle", { 0 } },
-	{ "steady", { 100, 100, 100, 100, 100, 100, 100, 100 } },
-	{ "geometry", { 100, 100, 0, 90, 15, 45, 10, 75 } },
-	{ "fragment", { 100, 10, 0, 8, 100, 80, 100, 55 } },
-	{ "compute", { 100, 0, 100, 100, 0, 100, 0, 100 } },
+	{ "steady", { 100, 100, 100, 100, 100, 100, 100, 100, 100 } },
+	{ "geometry", { 100, 100, 0, 90, 15, 45, 10, 75, 75 } },
+	{ "fragment", { 100, 10, 0, 8, 100, 80, 100, 55, 55 } },
+	{ "compute", { 100, 0, 100, 100, 0, 100, 0, 100, 100 } },
+	{ "arithmetic-bound", { 100, 0, 100, 100, 0, FULL, 10, 30, 30 } },
+	{ "texture-bound", { 100, 10, 0, 8, 100, 30, FULL, 55, 55 } },
+	{ "memory-bound", { 100, 0, 100, 100, 0, 25, 10, 200, FULL } },
+	{ "geometry-bound", { 100, FULL, 0, 100, 15, 30, 10, 75, 75 } },
+	{ "cpu-bound", { 25, 5, 0, 5, 20, 20, 20, 15, 15 } },
+	{ "mixed", { 100, 10, 0, 8, 100, FULL, FULL, 55, 55 } },
 };
 
 int sim_workload_init(struct sim_workload *work, unsigned int counters)
@@ -73,7 +81,8 @@ static void begin_step(struct sim_workload *work, unsigned int step)
 static void add_work(struct sim_workload *work, const u8 *load, u64 ns)
 {
 	for (int unit = 0; unit < SIM_UNITS; unit++)
-		work->percent_ns[unit] += ns * load[unit];
+		work->percent_ns[unit] += ns * (load[unit] == FULL ? work->saturation[unit] :
+								     load[unit]);
 }
 
 /* How much of the next @ns is in the hitch. */
@@ -93,11 +102,19 @@ static void add_hitch(struct sim_workload *work, u64 ns)
 			c->offset += div_u64(ns * c->per_ms * (HITCH_STALL_FACTOR - 1), NSEC_PER_MSEC);
 }
 
+static void release_late(struct sim_workload *work)
+{
+	sim_workload_inject(work, work->late.counter, work->late.events);
+	work->late.events = 0;
+}
+
 u64 sim_workload_advance(struct sim_workload *work)
 {
 	u64 now = ktime_get_raw_ns(), elapsed = now - work->now_ns;
 	struct running_job *job;
 
+	if (work->late.events && now >= work->late.due_ns)
+		release_late(work);
 	if (!work->halted)
 		work->running_ns += elapsed;
 	if (!work->halted && hitch_ns(work, elapsed))
@@ -186,6 +203,12 @@ void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 ev
 	work->counters[counter].offset += events;
 }
 
+void sim_workload_inject_late(struct sim_workload *work, unsigned int counter, u64 events, u32 us)
+{
+	release_late(work);
+	work->late = (struct sim_late){ counter, events, work->now_ns + (u64)us * NSEC_PER_USEC };
+}
+
 const u8 *sim_workload_load(const struct sim_workload *work)
 {
 	return current_phase(work) ? current_phase(work)->load : NULL;
@@ -229,9 +252,18 @@ int sim_job_parse(int argc, char **argv, struct sim_phase *phase, u32 *place)
 	return parse_kind(argv[0], phase);
 }
 
+static u64 job_ns(struct sim_workload *work, u32 us)
+{
+	/* In thousandths of the length, and so in nanoseconds for each microsecond. */
+	u32 noise = work->noise_percent * 10;
+
+	return (u64)us * (1000 - noise + jhash_1word(work->noisy_jobs++, work->noise_seed) %
+					 (2 * noise + 1));
+}
+
 void sim_job_run(struct sim_workload *work, const struct sim_phase *phase, struct mutex *lock)
 {
-	struct running_job job = { .load = phase->load, .left_ns = (u64)phase->us * NSEC_PER_USEC };
+	struct running_job job = { .load = phase->load, .left_ns = job_ns(work, phase->us) };
 
 	sim_workload_advance(work);
 	list_add(&job.node, &work->jobs);
@@ -255,6 +287,19 @@ static int plant_hitch(struct sim_workload *work, int argc, char **argv)
 		return -EINVAL;
 	work->hitch_begin_ns = work->now_ns + (u64)after * NSEC_PER_USEC;
 	work->hitch_end_ns = work->hitch_begin_ns + (u64)us * NSEC_PER_USEC;
+	return 0;
+}
+
+static int set_noise(struct sim_workload *work, int argc, char **argv)
+{
+	u32 percent, seed = 0;
+
+	if (argc < 1 || argc > 2 || kstrtou32(argv[0], 0, &percent) || percent > MAX_VARY_PERCENT ||
+	    (argc == 2 && kstrtou32(argv[1], 0, &seed)))
+		return -EINVAL;
+	work->noise_percent = percent;
+	work->noise_seed = seed;
+	work->noisy_jobs = 0;
 	return 0;
 }
 
@@ -286,6 +331,8 @@ int sim_workload_command(struct sim_workload *work, int argc, char **argv)
 		return start_script(work, argc - 1, argv + 1, true, false);
 	if (!strcmp(argv[0], "hitch"))
 		return plant_hitch(work, argc - 1, argv + 1);
+	if (!strcmp(argv[0], "noise"))
+		return set_noise(work, argc - 1, argv + 1);
 	if (strcmp(argv[0], "vary"))
 		return -ENOENT;
 

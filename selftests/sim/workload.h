@@ -21,6 +21,7 @@ enum sim_unit {
 	SIM_ARITHMETIC,
 	SIM_TEXTURE,
 	SIM_MEMORY,
+	SIM_STALL,	/* waits for memory */
 	SIM_UNITS
 };
 
@@ -45,6 +46,13 @@ struct sim_script {
 	bool gated;	/* only the admitted step counts, so no work comes before its job */
 };
 
+/* Events that are yet to be counted. */
+struct sim_late {
+	unsigned int counter;
+	u64 events;
+	u64 due_ns;
+};
+
 struct sim_workload {
 	struct sim_counter *counters;
 	unsigned int count;
@@ -52,10 +60,14 @@ struct sim_workload {
 	struct sim_script script;
 	unsigned int step, admitted_step;
 	u32 vary_percent;
+	u32 noise_percent, noise_seed, noisy_jobs;
 	u64 step_end_ns;
 	u64 now_ns;
 	u64 hitch_begin_ns, hitch_end_ns;
 	struct list_head jobs;
+	struct sim_late late;
+	/* The load, in percent of the rates, that makes each unit the limit of this GPU. */
+	u16 saturation[SIM_UNITS];
 
 	/* The script runs on while this is set, but nothing is counted. */
 	bool halted;
@@ -73,6 +85,8 @@ u64 sim_workload_total(const struct sim_workload *work, unsigned int counter);
 void sim_workload_set_rate(struct sim_workload *work, unsigned int counter, u32 per_ms);
 void sim_workload_pause(struct sim_workload *work, unsigned int counter, bool paused);
 void sim_workload_inject(struct sim_workload *work, unsigned int counter, u64 events);
+/* Counts them @us from now. Any that were still waiting are counted at once. */
+void sim_workload_inject_late(struct sim_workload *work, unsigned int counter, u64 events, u32 us);
 
 /* How busy the present phase keeps each unit; NULL if the script is over. */
 const u8 *sim_workload_load(const struct sim_workload *work);
@@ -85,9 +99,10 @@ u64 sim_workload_phase_left_ns(const struct sim_workload *work);
  * loop KIND:US...    those phases, over and over
  * once KIND:US...    those phases, then idle
  * vary PERCENT       each phase is longer or shorter by up to this much, the same in every run
+ * noise PERCENT [SEED]  the same for the jobs from now on, in the same way for each seed
  * hitch US [AFTER]   steady work that stalls on memory replaces the script, AFTER us from now
  *
- * KIND is idle, steady, geometry, fragment or compute. Returns -ENOENT for another command.
+ * KIND is as in README.md. Returns -ENOENT for another command.
  */
 int sim_workload_command(struct sim_workload *work, int argc, char **argv);
 

@@ -169,6 +169,18 @@ static int inject(struct sim_gpu *gpu, char **argv)
 	return 0;
 }
 
+static int inject_late(struct sim_gpu *gpu, char **argv)
+{
+	int counter = parse_counter(gpu, argv);
+	u64 events;
+	u32 us;
+
+	if (counter < 0 || kstrtou64(argv[3], 0, &events) || kstrtou32(argv[4], 0, &us))
+		return -EINVAL;
+	sim_workload_inject_late(&gpu->hw.work, counter, events, us);
+	return 0;
+}
+
 static int set_rate(struct sim_gpu *gpu, char **argv)
 {
 	int counter = parse_counter(gpu, argv);
@@ -241,6 +253,7 @@ static const struct {
 	int (*run)(struct sim_gpu *gpu, char **argv);
 } commands[] = {
 	{ "inject", 4, inject },
+	{ "late", 5, inject_late },
 	{ "rate", 4, set_rate },
 	{ "power", 1, set_power },
 	{ "cores", 1, set_cores },

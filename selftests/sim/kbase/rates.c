@@ -28,6 +28,7 @@ struct rate {
 #define ALU(n)	{ SIM_ARITHMETIC, n }
 #define TEX(n)	{ SIM_TEXTURE, n }
 #define MEM(n)	{ SIM_MEMORY, n }
+#define STALL(n) { SIM_STALL, n }
 
 static const struct rate job_manager[SLOTS] = {
 	[6] = ANY(CYCLES), ANY(900), FRAG(1), FRAG(32), FRAG(97000),
@@ -55,8 +56,8 @@ static const struct rate memory[SLOTS] = {
 	[4] = MEM(900), MEM(120), MEM(30), MEM(100), MEM(26), [12] = MEM(1500),
 	[16] = MEM(14000), MEM(2100), MEM(5200), MEM(800),
 	[22] = MEM(3000), MEM(400), MEM(1100), MEM(21000), MEM(15000), MEM(5600),
-	[29] = MEM(2900), MEM(2800), MEM(100), MEM(11600), MEM(4300), MEM(1700), MEM(800), MEM(300),
-	MEM(3900), MEM(4100), MEM(2000), MEM(900), MEM(450),
+	[29] = MEM(2900), MEM(2800), MEM(100), MEM(11600), STALL(4300), MEM(1700), MEM(800),
+	MEM(300), MEM(3900), MEM(4100), MEM(2000), MEM(900), MEM(450),
 	[42] = MEM(1400), MEM(1250), MEM(110), MEM(25), MEM(15), MEM(5300), MEM(1900), MEM(850),
 	MEM(380), MEM(120),
 };
@@ -109,6 +110,19 @@ static void assign(struct sim_gpu *gpu, unsigned long *taken, bool listed)
 	}
 }
 
+/* The architectures differ in how many instructions their arithmetic unit takes in a cycle. */
+static void set_saturation(struct sim_gpu *gpu)
+{
+	u16 *saturation = gpu->hw.work.saturation;
+	u64 architecture = gpu->shape.id >> 28;
+
+	saturation[SIM_ARITHMETIC] = !gpu->shape.csf ? 150 :
+				     architecture == 11 || architecture == 12 ? 220 : 108;
+	saturation[SIM_GEOMETRY] = 104;
+	saturation[SIM_TEXTURE] = 215;
+	saturation[SIM_STALL] = 1200;
+}
+
 int sim_rates_init(struct sim_gpu *gpu)
 {
 	size_t words = BITS_TO_LONGS((u32)gpu->shape.mhz * 2000);
@@ -116,6 +130,7 @@ int sim_rates_init(struct sim_gpu *gpu)
 
 	if (!taken)
 		return -ENOMEM;
+	set_saturation(gpu);
 	assign(gpu, taken, true);
 	assign(gpu, taken, false);
 	kvfree(taken);

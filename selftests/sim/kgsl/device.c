@@ -216,6 +216,7 @@ static int parse_settings(struct sim_settings *is, int argc, char **argv)
 
 static int add_gpu(struct kgsl_device *gpu)
 {
+	kgsl_set_saturation(gpu);
 	kgsl_counters_init(gpu);
 	kgsl_trace_choose(gpu->is.traced, gpu->is.legacy);
 	gpu->dispatcher = kthread_run(kgsl_dispatcher, gpu, "game");

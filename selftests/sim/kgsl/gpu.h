@@ -142,6 +142,7 @@ void kgsl_counters_clear(struct kgsl_device *gpu, bool only_bus);
 
 /* Gives a counter its unit, and its rate at the present frequency. */
 void kgsl_rate_assign(struct kgsl_device *gpu, u32 counter);
+void kgsl_set_saturation(struct kgsl_device *gpu);
 
 int kgsl_dispatcher(void *gpu);
 /* Makes the batches agree with the script, after a change to either. */

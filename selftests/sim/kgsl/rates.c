@@ -29,7 +29,7 @@ static const struct rate {
 	{ TSE, { 8, 8, 8, 9 }, SIM_GEOMETRY, 31000 },			/* rejected */
 	{ TSE, { 9, 9, 9, 10 }, SIM_GEOMETRY, 1300 },			/* clipped */
 	{ TSE, { 14, 14, 14, 15 }, SIM_GEOMETRY, 44000 },		/* visible */
-	{ UCHE, { NONE, 1, 1, 2 }, SIM_MEMORY, 210000 },		/* stalled */
+	{ UCHE, { NONE, 1, 1, 2 }, SIM_STALL, 210000 },		/* stalled */
 	{ UCHE, { 4, 4, 4, 26 }, SIM_TEXTURE, 52000 },			/* beats read: TP */
 	{ UCHE, { 5, 5, 5, 27 }, SIM_GEOMETRY, 71000 },			/* VFD */
 	{ UCHE, { 8, 8, 8, 25 }, SIM_MEMORY, 23000 },			/* SP */
@@ -104,6 +104,16 @@ static bool is_clock(u32 generation, const struct sim_countable *countable)
 {
 	return countable->group == ALWAYSON ||
 	       (countable->group <= RBBM && countable->number == (generation == 8));
+}
+
+void kgsl_set_saturation(struct kgsl_device *gpu)
+{
+	u16 *saturation = gpu->work.saturation;
+
+	saturation[SIM_ARITHMETIC] = 150;
+	saturation[SIM_GEOMETRY] = 190;
+	saturation[SIM_TEXTURE] = 150;
+	saturation[SIM_STALL] = 250 * (gpu->is.generation >= 7 ? 4 : gpu->is.cores);
 }
 
 void kgsl_rate_assign(struct kgsl_device *gpu, u32 counter)

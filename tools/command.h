@@ -56,6 +56,7 @@ extern const struct command decode_command, explain_command, export_command, gpu
 	sessions_command;
 extern const struct command top_command;
 extern const struct command diff_command;
+extern const struct command stat_command;
 
 extern const struct command doctor_command;
 

@@ -224,8 +224,8 @@ void print_method(FILE *out, const struct hwcpc_start_record *start)
 		print_field(out, "Why", "%s", start->reason);
 }
 
-static void print_flag_counts(FILE *out, const struct hwcpc_tally *tally,
-			      const struct hwcpc_summary_record *summary)
+void print_flag_counts(FILE *out, const struct hwcpc_tally *tally,
+		       const struct hwcpc_summary_record *summary)
 {
 	const uint32_t always = HWCPC_SAMPLE_STRETCHED | HWCPC_SAMPLE_FAILED;
 	char text[1024], *end = text;

@@ -33,6 +33,9 @@ void print_gpu(FILE *out, const struct gpu *gpu);
 void print_method(FILE *out, const struct hwcpc_start_record *start);
 void print_samples(FILE *out, const struct hwcpc_reader *reader, const struct hwcpc_tally *tally,
 		   uint64_t duration_ns);
+/* @summary may be NULL. */
+void print_flag_counts(FILE *out, const struct hwcpc_tally *tally,
+		       const struct hwcpc_summary_record *summary);
 /* Prints nothing if the stream does not state its cost. */
 void print_cost(FILE *out, const struct hwcpc_reader *reader);
 void print_cpu_time(FILE *out, const char *label, uint64_t cpu_ns, uint64_t samples,

@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
 	&list_command,
 	&explain_command,
 	&top_command,
+	&stat_command,
 	&record_command,
 	&mark_command,
 	&report_command,

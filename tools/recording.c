@@ -6,6 +6,7 @@
 #include "describe.h"
 #include "quantity.h"
 #include "recording.h"
+#include "runs.h"
 #include "workload.h"
 
 /* Bounds the wait if a signal comes just before it, and keeps the progress line moving. */
@@ -247,7 +248,7 @@ int recording_open(struct recording *recording, const struct recording_plan *pla
 
 int recording_write_preamble(struct recording *recording, struct hwcpc_span preamble)
 {
-	struct sink_note notes[NR_CONDITIONS + 1];
+	struct sink_note notes[NR_CONDITIONS + 2];
 	const char *jobs = NULL;
 	size_t count = 0;
 
@@ -258,6 +259,7 @@ int recording_write_preamble(struct recording *recording, struct hwcpc_span prea
 		jobs = hwcpc_reader_start(recording->reader)->flags & HWCPC_START_CUT_AT_JOBS ?
 		       "cut" : "traced";
 	notes[count++] = (struct sink_note){ "jobs", jobs };
+	notes[count++] = (struct sink_note){ RUNS_NOTE, recording->plan->has_runs ? "runs" : NULL };
 	return sink_begin(&recording->sink, preamble, notes, count);
 }
 

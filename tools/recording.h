@@ -19,6 +19,7 @@ struct recording_plan {
 	uint64_t duration_ns;		/* 0 for no limit */
 	const char *output;		/* NULL to write no capture */
 	char **command;			/* ends with NULL, and may be empty */
+	bool has_runs;			/* as in runs.h */
 };
 
 struct recording {

@@ -157,13 +157,18 @@ bool workload_is_interrupted(void)
 	return stop_signal;
 }
 
+int workload_join(void)
+{
+	while (child)
+		tend_child(0);
+	return child_status;
+}
+
 int workload_wait(void)
 {
 	if (child)
 		tend_child(WNOHANG);
 	if (child && !stop_signal)
 		note("the recording has ended; waiting for %s", child_name);
-	while (child)
-		tend_child(0);
-	return child_status;
+	return workload_join();
 }

@@ -32,4 +32,7 @@ bool workload_is_interrupted(void);
 /* Waits for the command, and returns its status as a shell gives it; 0 if there is none. */
 int workload_wait(void);
 
+/* The same, but says nothing of a command that is still running. */
+int workload_join(void);
+
 #endif

@@ -10,7 +10,7 @@ need_no_module() {
 
 test_help_lists_each_subcommand_and_each_has_its_own() {
 	hwcpc --help >help
-	for subcommand in info gpus list explain record mark report diff export decode sessions monitor; do
+	for subcommand in info gpus list explain stat record mark report diff export decode sessions monitor; do
 		matches help "^  $subcommand "
 		exits 0 hwcpc $subcommand --help
 		has out "Usage: hwcpc $subcommand"

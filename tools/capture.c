@@ -263,12 +263,13 @@ bool capture_next(struct capture *capture, struct hwcpc_span *span)
 		range->kept.bytes = 0;
 	capture->has_ahead = false;
 	while (!range->kept.bytes && !capture->drained) {
-		if (range->is_part || range->waiting.bytes)
+		if (range->is_part || range->waiting.bytes) {
 			read_range(capture);
-		else if (read_span(capture, span))
+			continue;
+		}
+		if (read_span(capture, span))
 			return true;
-		else
-			capture->drained = true;
+		capture->drained = true;
 	}
 	*span = (struct hwcpc_span){ range->kept.data, range->kept.bytes };
 	if (span->bytes)

@@ -94,10 +94,11 @@ test_a_series_adds_up_on_the_wall_clock_even_if_that_is_set() {
 }
 
 test_a_series_that_outgrows_memory_keeps_its_order() {
-	cli-make_capture -n 3000 '@0 clocks 1700000000' '1 on GPUActiveCy=1' >run
+	cli-make_capture -n 2500 '@0 clocks 1700000000' '1 on GPUActiveCy=1' '1 on GPUActiveCy=2' \
+		'1 on GPUActiveCy=4' >run
 	hwcpc export run --per-core -I 1ms -f openmetrics | grep '^hwcpc_mali_gpu_active_cycles' |
 		cut -d ' ' -f 2 >out
-	seq 0 3000 | cmp - out
+	seq 0 17500 | awk '$1 % 7 == 0 || $1 % 7 == 1 || $1 % 7 == 3' | cmp - out
 }
 
 test_names_stay_text_in_labels() {

@@ -3,18 +3,8 @@
 # --from, --to and --interval. Each sample counts a different power of ten.
 # shellcheck source=selftests/common/tap.sh
 . "$(dirname "$0")/../common/tap.sh"
-
-# A number stands for a sample of 1 ms with that many cycles.
-make_run() {
-	for word; do
-		case $word in
-		*[!0-9]*) set -- "$@" "$word" ;;
-		*) set -- "$@" "1 on GPUActiveCy=$word" ;;
-		esac
-		shift
-	done
-	cli-make_capture -e GPUActiveCy,TilerUtil "$@" >run
-}
+# shellcheck source=selftests/common/make_run.sh
+. "$selftests/common/make_run.sh"
 
 total() {
 	hwcpc report --json run "$@" | jq .totals.MaliGPUActiveCy

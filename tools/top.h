@@ -22,6 +22,7 @@ enum top_state {
 struct top_gauge {
 	char label[48];
 	const char *unit;	/* NULL for a percentage */
+	bool is_rate;		/* of @unit a second */
 	double value;
 };
 

@@ -188,7 +188,8 @@ static void judge(struct top_frame *frame, const struct hwcpc_tally *tally)
 		frame->caution = NULL;
 }
 
-static void take_gauges(struct top_meters *meters, struct top_frame *frame, double cycles)
+static void take_gauges(struct top_meters *meters, struct top_frame *frame, double seconds,
+			double cycles)
 {
 	const struct hwcpc_batch *cores = take_total(meters, METER_CORES);
 	const struct hwcpc_batch *extras = take_total(meters, METER_EXTRAS);
@@ -216,7 +217,8 @@ static void take_gauges(struct top_meters *meters, struct top_frame *frame, doub
 		gauge = &frame->extras[i];
 		snprintf(gauge->label, sizeof(gauge->label), "%s", extras->columns[i]->name);
 		gauge->unit = !unit ? "" : strcmp(unit, "percent") ? unit : NULL;
-		gauge->value = column_value(extras, i);
+		gauge->is_rate = extras->columns[i]->accumulates;
+		gauge->value = column_value(extras, i) / (gauge->is_rate ? seconds : 1);
 	}
 }
 
@@ -259,7 +261,7 @@ void top_meters_take(struct top_meters *meters, struct top_frame *frame)
 	}
 	frame->read_per_s = take_value(meters, METER_READ) / seconds;
 	frame->written_per_s = take_value(meters, METER_WRITTEN) / seconds;
-	take_gauges(meters, frame, cycles);
+	take_gauges(meters, frame, seconds, cycles);
 	take_reading(meters, frame);
 	meters->clocked_ns = 0;
 }

@@ -175,7 +175,8 @@ static void draw_gauge(int y, int x, int width, int label_width, enum top_state 
 	if (!gauge->unit)
 		draw_percent(y, x, width, state, gauge->value);
 	else if (is_shown(state, gauge->value))
-		put(y, x, width, STYLE_STRONG, "%s %s", show_real(gauge->value).text, gauge->unit);
+		put(y, x, width, STYLE_STRONG, "%s %s%s", show_real(gauge->value).text, gauge->unit,
+		    gauge->is_rate ? "/s" : "");
 	else
 		put(y, x, width, states[state].style, "%s", states[state].word);
 }
@@ -381,7 +382,7 @@ static struct layout lay_out(const struct top_frame *frame, int spare)
 	struct layout layout = {
 		.cores = make_grid(frame->cores, frame->nr_cores, VALUE_WIDTH),
 		.units = make_grid(frame->units, frame->nr_units, VALUE_WIDTH),
-		.extras = make_grid(frame->extras, frame->nr_extras, 21),
+		.extras = make_grid(frame->extras, frame->nr_extras, 23),
 		.process_rows = reason ? 1 : 2,
 	};
 	int gaps = 1 + !!frame->nr_cores + !!frame->nr_units + !!frame->nr_extras;
@@ -412,13 +413,14 @@ static struct layout lay_out(const struct top_frame *frame, int spare)
 
 static void draw_frame(const struct top_frame *frame)
 {
-	int y = 3 + (LINES >= REMARK_ROWS);
+	bool is_tall = REMARK_ROWS <= LINES;
+	int y = 3 + is_tall;
 	const struct layout layout = lay_out(frame, LINES - 1 - y);
 	const struct grid *const grids[] = { &layout.cores, &layout.units, &layout.extras };
 
 	draw_summary(frame);
-	if (LINES >= REMARK_ROWS || frame->caution)
-		draw_remark(LINES >= REMARK_ROWS ? 3 : LINES - 1, frame);
+	if (is_tall || frame->caution)
+		draw_remark(is_tall ? 3 : LINES - 1, frame);
 	for (size_t i = 0; i < ARRAY_SIZE(grids); i++) {
 		if (!grids[i]->count)
 			continue;

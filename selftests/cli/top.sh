@@ -22,12 +22,12 @@ replay() {
 }
 
 test_figures_are_those_of_the_capture() {
-	make_run "$half"
-	replay 80x30 "-d 2 -e 'GPUActiveCy,twice=2*TilerUtil'"
+	make_run "$half" "$half"
+	replay 80x30 "-d 3 -e 'GPUActiveCy,twice=2*TilerUtil'"
 	shows '^ Mali-G610  run' '^Load .* 50%$' 'Clock +800 MHz +Read 1 GiB/s +Write 16 MiB/s' \
 		'Core 0 .* 50%  Core 2 .* 25%' 'Core 16 .* 10%  Core 18 .* 0%' 'Tiler .* 25%' \
 		'^Reading +(bound by|no clear limit)' \
-		'GPUActiveCy +400,000,000 cycles' 'twice +50' 'No processes: record with --jobs'
+		'GPUActiveCy +400,000,000 cycles/s' 'twice +50' 'No processes: record with --jobs'
 	term send-keys q
 	ends 0
 }

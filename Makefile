@@ -113,7 +113,7 @@ dkms_sources = $(DESTDIR)/usr/src/hwcpc-$(version)
 install-module:
 	@[ -n "$(DESTDIR)" ] || command -v dkms >/dev/null || { \
 		echo "There is no dkms on PATH. On Debian: sudo apt install dkms" >&2; exit 1; }
-	[ -n "$(DESTDIR)" ] || [ -z "$$(dkms status hwcpc/$(version))" ] || \
+	@[ -n "$(DESTDIR)" ] || [ -z "$$(dkms status hwcpc/$(version))" ] || \
 		dkms remove hwcpc/$(version) --all
 	rm -rf "$(dkms_sources)"
 	@for file in $$(find Kbuild kmod lib/source include/linux include/uapi \
@@ -121,7 +121,7 @@ install-module:
 		install -Dm644 $$file "$(dkms_sources)/$$file" || exit; \
 	done
 	sed s/@VERSION@/$(version)/ packaging/dkms.conf.in >"$(dkms_sources)/dkms.conf"
-	[ -n "$(DESTDIR)" ] || dkms install hwcpc/$(version) $(if $(KVER),-k $(KVER))
+	@[ -n "$(DESTDIR)" ] || dkms install hwcpc/$(version) $(if $(KVER),-k $(KVER))
 
 deb:
 	packaging/make-deb $(version) build/deb

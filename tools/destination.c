@@ -89,13 +89,31 @@ bool destination_shares(const struct destination *destination, int fd)
 	       (!S_ISCHR(file.st_mode) || isatty(fd));
 }
 
+/* Moves whatever is at @path to the first free name that adds a number to it. */
+static int make_way(const char *path)
+{
+	char *name = must(malloc(strlen(path) + sizeof(".4294967295")));
+	unsigned int number = 0;
+	struct stat file;
+	int ret = 0;
+
+	if (!lstat(path, &file)) {
+		do
+			sprintf(name, "%s.%u", path, ++number);
+		while (!lstat(name, &file));
+		ret = rename(path, name);
+	}
+	free(name);
+	return ret;
+}
+
 int destination_commit(struct destination *destination)
 {
 	const char *path = destination->replaces;
 
 	if (path) {
 		destination->kept = with_ending(path, ".old");
-		if (rename(path, destination->kept))
+		if (make_way(destination->kept) || rename(path, destination->kept))
 			return fail("cannot keep %s as %s: %s", path, destination->kept,
 				    strerror(errno));
 		if (rename(destination->provisional, path))

@@ -80,6 +80,10 @@ test_an_earlier_capture_is_kept() {
 	exits 0 hwcpc record -o link -- true
 	has err run.old
 	cmp first run.old
+	echo precious >run.old.1
+	exits 0 hwcpc record -d 1ms -o run
+	cmp first run.old.2
+	same "$(cat run.old.1)" precious
 	is_whole link
 	same "$(stat -c %a run) $(readlink link)" '600 run'
 }

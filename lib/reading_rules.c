@@ -18,10 +18,10 @@ const char *hwcpc_limit_text(const char *limit)
 	static const char *const texts[][2] = {
 		{ "arithmetic", "bound by arithmetic" }, { "texturing", "bound by texturing" },
 		{ "memory", "bound by memory" }, { "geometry", "bound by geometry" },
-		{ "cpu", "bound by the CPU" },
+		{ "cpu", "bound by the CPU" }, { NULL },
 	};
 
-	for (size_t i = 0; i < sizeof(texts) / sizeof(texts[0]); i++)
+	for (size_t i = 0; texts[i][0]; i++)
 		if (!strcmp(limit, texts[i][0]))
 			return texts[i][1];
 	return NULL;

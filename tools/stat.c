@@ -264,9 +264,9 @@ static int compare_runs(struct job *job)
 			status = run_unsampled(job, &without_ns);
 		if (status || workload_is_interrupted())
 			break;
-		series_add(&overhead->with, job->elapsed_ns);
-		series_add(&overhead->without, without_ns);
-		series_add(&overhead->extra, (double)job->elapsed_ns - without_ns);
+		spread_add(&overhead->with, job->elapsed_ns);
+		spread_add(&overhead->without, without_ns);
+		spread_add(&overhead->extra, (double)job->elapsed_ns - without_ns);
 	}
 	return status;
 }

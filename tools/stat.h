@@ -3,25 +3,14 @@
 #ifndef TOOLS_STAT_H
 #define TOOLS_STAT_H
 
+#include "diff_noise.h"
 #include "verdict.h"
-
-/* Values seen so far. Starts as zeros. */
-struct series {
-	uint64_t count;
-	double mean;
-	double squares;		/* of the distances from the mean */
-};
-
-/* Leaves out "no value". */
-void series_add(struct series *series, double value);
-/* The standard deviation of a sample; NaN with fewer than two values. */
-double series_deviation(const struct series *series);
 
 /* Nanoseconds of the command, by pairs of runs. */
 struct overhead {
-	struct series with;
-	struct series without;
-	struct series extra;
+	struct spread with;
+	struct spread without;
+	struct spread extra;
 };
 
 /* Half the width of the 95% confidence interval of the extra time. */
@@ -46,8 +35,8 @@ struct stats {
 	double busy_before;		/* percent */
 	bool was_shared;
 
-	struct series *columns;
-	struct series elapsed;
+	struct spread *columns;
+	struct spread elapsed;
 	struct overhead overhead;
 	uint64_t nr_failed;
 	bool was_interrupted;		/* the last run was */

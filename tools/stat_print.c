@@ -10,19 +10,19 @@
 #define VALUE_WIDTH	20
 #define UNIT_WIDTH	13
 
-static double spread_percent(const struct series *series)
+static double spread_percent(const struct spread *spread)
 {
-	double deviation = series_deviation(series);
+	double deviation = spread_deviation(spread);
 
-	return deviation == 0 ? 0 : 100 * deviation / fabs(series->mean);
+	return deviation == 0 ? 0 : 100 * deviation / fabs(spread->mean);
 }
 
-static struct shown show_spread(const struct series *series)
+static struct shown show_spread(const struct spread *spread)
 {
 	struct shown shown = { "" };
 
-	if (isfinite(spread_percent(series)))
-		snprintf(shown.text, sizeof(shown.text), "  +- %.2f%%", spread_percent(series));
+	if (isfinite(spread_percent(spread)))
+		snprintf(shown.text, sizeof(shown.text), "  +- %.2f%%", spread_percent(spread));
 	return shown;
 }
 
@@ -121,11 +121,11 @@ static bool is_significant(const struct overhead *overhead)
 	return fabs(overhead->extra.mean) > overhead_noise(overhead);
 }
 
-static void json_series(struct json *json, const char *key, const struct series *series)
+static void json_spread(struct json *json, const char *key, const struct spread *spread)
 {
 	json_begin(json, key, '{');
-	json_real(json, "mean", series->mean);
-	json_real(json, "deviation", series_deviation(series));
+	json_real(json, "mean", spread->mean);
+	json_real(json, "deviation", spread_deviation(spread));
 	json_end(json, '}');
 }
 
@@ -133,9 +133,9 @@ static void json_overhead(struct json *json, const struct overhead *overhead)
 {
 	json_begin(json, "overhead", '{');
 	json_integer(json, "pairs", overhead->extra.count);
-	json_series(json, "with_ns", &overhead->with);
-	json_series(json, "without_ns", &overhead->without);
-	json_series(json, "extra_ns", &overhead->extra);
+	json_spread(json, "with_ns", &overhead->with);
+	json_spread(json, "without_ns", &overhead->without);
+	json_spread(json, "extra_ns", &overhead->extra);
 	json_real(json, "noise_ns", overhead_noise(overhead));
 	json_bool(json, "within_noise", !is_significant(overhead));
 	json_end(json, '}');
@@ -153,13 +153,13 @@ static void write_json(struct stats *stats, const struct hwcpc_tally *tally)
 	json_integer(json, "known_ns", tally->known_ns);
 	for (unsigned int bit = 0; bit < NR_SAMPLE_FLAGS; bit++)
 		json_integer(json, sample_flag_name(bit), tally->flagged[bit]);
-	json_series(json, "elapsed_ns", &stats->elapsed);
+	json_spread(json, "elapsed_ns", &stats->elapsed);
 	json_total(json, total);
 	json_begin(json, "per_run", '{');
 	for (size_t i = 0; i < total->nr_columns; i++) {
 		json_begin(json, total->columns[i]->name, '{');
 		json_real(json, "value", typical(stats, total, i));
-		json_real(json, "deviation", series_deviation(&stats->columns[i]));
+		json_real(json, "deviation", spread_deviation(&stats->columns[i]));
 		json_text(json, "unit", total->columns[i]->counter->unit);
 		json_end(json, '}');
 	}
@@ -205,11 +205,11 @@ static void print_totals(const struct stats *stats, const struct hwcpc_batch *to
 		if (strlen(total->columns[i]->name) > width)
 			width = strlen(total->columns[i]->name);
 	for (size_t i = 0; i < total->nr_columns; i++) {
-		struct shown spread = show_spread(&stats->columns[i]);
-		int padding = *spread.text ? width - strlen(total->columns[i]->name) : 0;
+		struct shown tail = show_spread(&stats->columns[i]);
+		int padding = *tail.text ? width - strlen(total->columns[i]->name) : 0;
 
 		print_value(stats->out, show_typical(stats, total, i).text, total->columns[i]);
-		fprintf(stats->out, "%*s%s\n", padding, "", spread.text);
+		fprintf(stats->out, "%*s%s\n", padding, "", tail.text);
 	}
 	putc('\n', stats->out);
 }

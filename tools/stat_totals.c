@@ -5,21 +5,6 @@
 /* Less than this, in percent, is the driver's own upkeep. */
 #define NOTABLY_BUSY 1
 
-void series_add(struct series *series, double value)
-{
-	double distance = value - series->mean;
-
-	if (isnan(value))
-		return;
-	series->mean += distance / ++series->count;
-	series->squares += distance * (value - series->mean);
-}
-
-double series_deviation(const struct series *series)
-{
-	return series->count > 1 ? sqrt(series->squares / (series->count - 1)) : NAN;
-}
-
 double overhead_noise(const struct overhead *overhead)
 {
 	/* Student's t by degrees of freedom, then a fit that is within 1%. */
@@ -27,7 +12,7 @@ double overhead_noise(const struct overhead *overhead)
 	uint64_t count = overhead->extra.count, freedom = count ? count - 1 : 0;
 	double t = freedom < ARRAY_SIZE(first) ? first[freedom] : 1.96 + 2.7 / freedom;
 
-	return t * series_deviation(&overhead->extra) / sqrt(count);
+	return t * spread_deviation(&overhead->extra) / sqrt(count);
 }
 
 double total_value(const struct hwcpc_batch *total, size_t index)
@@ -129,8 +114,9 @@ void stats_end_run(struct stats *stats, uint64_t elapsed_ns, int status)
 	end_interval(stats);
 	hwcpc_decoder_total(stats->run);
 	for (size_t i = 0; i < total->nr_columns; i++)
-		series_add(&stats->columns[i], total_value(total, i));
-	series_add(&stats->elapsed, elapsed_ns);
+		if (!isnan(total_value(total, i)))
+			spread_add(&stats->columns[i], total_value(total, i));
+	spread_add(&stats->elapsed, elapsed_ns);
 	stats->nr_failed += !!status;
 	stats->run_begin_ns = 0;
 	stats_print_run(stats, elapsed_ns, status);

@@ -125,9 +125,9 @@ test_report_follows_the_database_and_export_the_request() {
 	each_output -e ' extbus*by, GPU_ACTIVE' -e MaliTilerActiveCy -e maliextbusrdby
 	same "$(head -n 1 csv)" \
 		begin_ns,end_ns,flags,MaliExtBusRdBy,MaliExtBusWrBy,GPU_ACTIVE,MaliTilerActiveCy
-	sed -e '1,/^$/d' -e 's/^    .* //' text >order
+	sed -e '1,/^$/d' -e '/^Load /,$d' -e 's/^    .* //' text >order
 	lines_are order 'GPU Front-end' '  GPU Cycles' GPU_ACTIVE MaliTilerActiveCy '' \
-		'External Memory System' '  External Bus Bytes' MaliExtBusRdBy MaliExtBusWrBy
+		'External Memory System' '  External Bus Bytes' MaliExtBusRdBy MaliExtBusWrBy ''
 }
 
 test_the_default_is_what_was_recorded() {

@@ -16,9 +16,6 @@
 #define SUMMARY_PLACE	"<!--summary-->"
 #define DATA_PLACE	"<!--data-->"
 
-/* Empty if the build had no chart library. */
-extern const unsigned char html_template[];
-
 struct page {
 	const struct capture *capture;
 	struct hwcpc_decoder *decoder;	/* the GPU's again, as --interval takes its running total */

@@ -7,11 +7,14 @@
 
 struct page;
 
+/* Empty if the build had no chart library. */
+extern const unsigned char html_template[];
+
 /* Comes before the capture is opened, and fails if no page can be written. */
 int page_prepare(struct capture_options *options);
 
 /* Close it whether or not this succeeds. */
-int page_open(struct page **page, struct capture *capture);
+int page_open(struct page **opened, struct capture *capture);
 void page_close(struct page *page);
 
 int page_add(struct page *page, struct hwcpc_span span);

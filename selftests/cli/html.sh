@@ -102,6 +102,14 @@ test_names_stay_text() {
 	has page.html 'Dan Vanderkam'
 }
 
+test_adreno_and_cpu() {
+	cli-make_adreno | hwcpc report - --html -o page.html
+	browse page.html 'byId("timeline").innerText' 'byId("search").focus()' type:cpucycles \
+		'allCharts.find(chart => !chart.element.hidden).graph.getValue(0, 1)[1]'
+	holds seen '.[0] | test("game .12.\\s+600 jobs\\s+frame\\s+300 marks\\s+Inexact")'
+	holds seen '.[2] | round == 300000'
+}
+
 test_only_counts_become_rates() {
 	cli-make_capture '1 busy' | hwcpc report - --html -o page.html \
 		-e MaliGPUActiveCy,MaliExtBusRdBy,MaliExtBusRdBPS,MaliALUUtil,MaliConfigCoreCount \

@@ -116,7 +116,7 @@ static int run(char **operands)
 {
 	uint64_t duration_ns = DEFAULT_DURATION_NS;
 	static struct nodes nodes;
-	unsigned int index = 0;
+	unsigned int index = 0, earlier_faults;
 	int status = check_options(&index, &duration_ns);
 
 	if (status)
@@ -129,9 +129,12 @@ static int run(char **operands)
 	}
 	doctor_check_gpus(&nodes);
 	doctor_check_module(options.module);
+	earlier_faults = said[LEVEL_FAULT];
 	doctor_check_access(&nodes);
 	if (!machine_is_this_one())
 		doctor_say(LEVEL_NOTE, "trial", NULL, "no sample is taken with --root");
+	else if (said[LEVEL_FAULT] > earlier_faults)
+		doctor_say(LEVEL_NOTE, "trial", NULL, "no sample can be taken without that access");
 	else if (nodes.count)
 		try_gpus(index, options.gpu ? index + 1 : nodes.count, duration_ns);
 	conclude();

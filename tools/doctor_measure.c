@@ -25,6 +25,7 @@ struct pace {
 
 struct speed {
 	uint32_t path;
+	size_t dumps;
 	uint64_t median_ns, p99_ns;
 	struct pace top, usual;
 };
@@ -158,9 +159,13 @@ static void say_verdict(const struct bracket *bracket, uint64_t duration_ns)
 			   "the GPU was idle, which proves nothing");
 		break;
 	case BRACKET_INCONCLUSIVE:
-		doctor_say(LEVEL_FAULT, "compare", "hwcpc doctor --measure -d 10s    # under a steady load",
-			   "nothing is proved: in each of %d tries, a dump failed, counting restarted, or over %.0f%% of the counts fell in the windows' edges",
-			   TRIES, 100 * BRACKET_MOST_SLACK);
+		if (bracket->compared)
+			doctor_say(LEVEL_FAULT, "compare", "# Give a longer -d, under a steady load",
+				   "no counter is out of bounds, but that proves little: the windows' edges held %.1f%% of the counts",
+				   100 * bracket_slack(bracket));
+		else
+			doctor_say(LEVEL_FAULT, "compare", "# Give a shorter -d, and run no other profiler",
+				   "nothing is proved: a dump failed, or counts were lost");
 	}
 }
 
@@ -219,6 +224,7 @@ static int time_dumps(const struct gpu *gpu, uint32_t flags, uint64_t duration_n
 	} while (!err && count < MOST_DUMPS && trial_now_ns() < until_ns);
 	trial_close(&trial);
 	qsort(times, count, sizeof(*times), compare_times);
+	speed->dumps = count;
 	speed->median_ns = times[count / 2];
 	speed->p99_ns = times[count * 99 / 100];
 	return err;
@@ -289,8 +295,10 @@ static int time_path(const struct gpu *gpu, uint32_t flags, uint64_t duration_ns
 		return 0;
 	}
 	results.nr_speeds++;
-	doctor_say(LEVEL_OK, path, NULL, "latency: %s from asking to having a sample; 99%% within %s",
-		   show_duration(speed->median_ns).text, show_duration(speed->p99_ns).text);
+	doctor_say(LEVEL_OK, path, NULL,
+		   "latency: %s from asking to having a sample; 99%% of %zu within %s",
+		   show_duration(speed->median_ns).text, speed->dumps,
+		   show_duration(speed->p99_ns).text);
 	doctor_say(LEVEL_OK, path, NULL, "top rate: %s", show_rate(rate_hz(&speed->top)).text);
 	doctor_say(LEVEL_OK, path, NULL,
 		   "CPU: %s a sample at %s, or %.2f%% of a CPU, without the driver's own workers",
@@ -315,7 +323,9 @@ void doctor_measure(const struct gpu *gpu, uint32_t path, uint64_t duration_ns)
 			   gpu->info.driver != HWCPC_DRIVER_KBASE ? "since only kbase has one" :
 			   doctor_uses_module() ? "for the reason above" : "since it needs the module");
 	if (err || time_path(gpu, 0, duration_ns / 4))
-		doctor_say(LEVEL_FAULT, "measure", NULL, "%s", hwcpc_error());
+		doctor_say(LEVEL_FAULT, "measure", NULL, "%s",
+			   strstr(hwcpc_error(), "unknown flags") ?
+			   "it needs a module as new as this command" : hwcpc_error());
 }
 
 void doctor_json_measurements(struct json *json)
@@ -340,6 +350,7 @@ void doctor_json_measurements(struct json *json)
 
 		json_begin(json, NULL, '{');
 		json_text(json, "path", path_name(speed->path));
+		json_integer(json, "latency_samples", speed->dumps);
 		json_integer(json, "latency_median_ns", speed->median_ns);
 		json_integer(json, "latency_p99_ns", speed->p99_ns);
 		json_integer(json, "top_rate_hz", rate_hz(&speed->top));

@@ -80,7 +80,7 @@ static bool check_tracefs(void)
 			   "tracepoints and spans need the right to write in " TRACEFS);
 	else if (machine_has(TRACEFS))
 		doctor_say(LEVEL_WARNING, "tracefs",
-			   line_of("%smount -t tracefs tracefs " TRACEFS, doctor_sudo()).text,
+			   line_of("%smount -t tracefs nodev " TRACEFS, doctor_sudo()).text,
 			   "not mounted, and tracepoints and spans need it");
 	else
 		doctor_say(LEVEL_WARNING, "tracefs", "# Boot a kernel that has CONFIG_FTRACE",

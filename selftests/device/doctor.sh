@@ -20,7 +20,7 @@ test_an_idle_gpu_proves_nothing() {
 	exits 1 hwcpc doctor --measure -d 100ms
 	has out 'the GPU was idle, which proves nothing'
 	lacks out agree
-	HWCPC_MODE=no-module exits 0 hwcpc doctor --measure -d 100ms
+	exits 0 env HWCPC_MODE=no-module hwcpc doctor --measure -d 100ms
 	has out 'no direct path to compare, since it needs the module'
 	has out 'top rate'
 }

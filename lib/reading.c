@@ -223,6 +223,18 @@ static bool judge_missing(struct hwcpc_reading *reading)
 	return false;
 }
 
+/* A command that is slow to start reads so too, and then its user wants to know the rest. */
+static void judge_waiting(struct hwcpc_reading *reading)
+{
+	const struct hwcpc_verdict *verdict = &reading->verdict;
+
+	if (!judge_missing(reading))
+		judge_units(reading);
+	conclude(reading, "cpu", "the GPU waited %.0f%% of the time (for the CPU, I/O or a frame cap)%s%s",
+		 100 - verdict->busy, verdict->limit ? ", and was otherwise " : "",
+		 verdict->limit ? verdict->text : "");
+}
+
 static void judge(struct hwcpc_reading *reading, const struct hwcpc_tally *tally)
 {
 	const struct hwcpc_rules *rules = &reading->rules;
@@ -237,9 +249,7 @@ static void judge(struct hwcpc_reading *reading, const struct hwcpc_tally *tally
 	else if (busy < rules->idle)
 		conclude(reading, NULL, "the GPU was idle, or nearly");
 	else if (rules->list[0].holds)
-		conclude(reading, "cpu",
-			 "the GPU waited for work %.0f%% of the time; a frame cap or I/O looks the same",
-			 100 - busy);
+		judge_waiting(reading);
 	else if (!judge_missing(reading))
 		judge_units(reading);
 }

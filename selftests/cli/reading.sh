@@ -28,6 +28,7 @@ test_clock_and_load() {
 test_time_without_a_clock_is_not_busy() {
 	reads 'bound by the CPU' "$busy EngFMAInstr=790000" '3 off'
 	has out 'Load        25% busy'
+	has out 'and was otherwise bound by arithmetic'
 }
 
 test_each_limit_and_its_evidence() {

@@ -48,7 +48,7 @@ watch() {
 		installed TERM=xterm script -qec 'stty rows 30 cols 100; hwcpc top' /dev/null >screen
 	has screen "$gpu"
 	exits 0 perf stat -a -I 100 -e "hwcpc/$1/,cycles" sleep 1
-	matches err "[1-9][0-9,]* +hwcpc/$1/"
+	matches err "[1-9][0-9,]* cycles hwcpc/$1/"
 	exits 0 hwcpc record -d 200ms
 	exits 0 hwcpc export run.hwcpc --format csv
 	matches out "^begin_ns,end_ns,flags,.*$2"

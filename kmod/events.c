@@ -10,7 +10,9 @@
 #include "events.h"
 #include "thread.h"
 
-#define NR_SLOTS 1024
+#define NR_SLOTS	1024
+/* Enough to meet an idle moment, and few enough not to burden a GPU that has none. */
+#define MAX_LOOKS	64
 
 struct slot {
 	u32 turn;		/* its position plus 1, once it has been filled */
@@ -29,6 +31,8 @@ struct hwcpc_events {
 	atomic_t head, lost, cuts_skipped;
 	u32 tail;
 	u32 idle_dumps;
+	u32 looks;			/* for an idle moment, so far */
+	bool look_wanted;
 	atomic_t uncut_before;		/* the marks before this position wait no longer */
 	u64 drained_ns;			/* no earlier event can be lost any more */
 	struct slot slots[NR_SLOTS];
@@ -87,6 +91,14 @@ void hwcpc_events_miss_cut(struct hwcpc_events *events)
 unsigned int hwcpc_events_idle_dumps(const struct hwcpc_events *events)
 {
 	return READ_ONCE(events->idle_dumps);
+}
+
+void hwcpc_events_look_for_idle(struct hwcpc_events *events)
+{
+	if (READ_ONCE(events->looks) >= MAX_LOOKS)
+		return;
+	WRITE_ONCE(events->look_wanted, true);
+	ask(events, HWCPC_REQUEST_WORK);
 }
 
 /* With a long period the queue has to be emptied between samples, but not at a flood's pace. */
@@ -202,6 +214,12 @@ static void drain(struct hwcpc_journal *journal, u64 until_ns, u32 flags)
 	}
 	if (flags & HWCPC_SAMPLE_IDLE)
 		WRITE_ONCE(events->idle_dumps, events->idle_dumps + 1);
+	/* This dump covers the work that has ended. The next will cover only a moment. */
+	if (unlikely(READ_ONCE(events->look_wanted))) {
+		WRITE_ONCE(events->look_wanted, false);
+		WRITE_ONCE(events->looks, events->looks + 1);
+		set_bit(HWCPC_REQUEST_WORK, &sampler->requests);
+	}
 	/* R */
 	smp_store_release(&events->tail, tail);
 

@@ -24,6 +24,8 @@ void hwcpc_events_cut(struct hwcpc_events *events);
 
 /* How many dumps have found that the GPU did no work since the one before. */
 unsigned int hwcpc_events_idle_dumps(const struct hwcpc_events *events);
+/* The GPU may just have become idle: dump twice, between samples, to see. */
+void hwcpc_events_look_for_idle(struct hwcpc_events *events);
 
 /* The marks that are in the queue go on without their sample. */
 void hwcpc_events_miss_cut(struct hwcpc_events *events);

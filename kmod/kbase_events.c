@@ -82,6 +82,14 @@ static void empty_slot(struct kbase_events *kbase, struct slot *slot)
 		remove_atom(kbase, slot, 0);
 }
 
+static bool is_empty(const struct kbase_events *kbase)
+{
+	for (int i = 0; i < JOB_SLOTS; i++)
+		if (kbase->slots[i].count)
+			return false;
+	return true;
+}
+
 static void start(struct kbase_events *kbase, struct slot *slot, struct atom atom)
 {
 	/* An atom that starts again was taken back, and so was one of two if a third starts. */
@@ -117,6 +125,8 @@ static void stop(struct kbase_events *kbase, struct slot *slot, bool soft)
 	}
 	if (both || slot->count < SLOT_ATOMS) {
 		empty_slot(kbase, slot);
+		if (!slot->sure && is_empty(kbase))
+			hwcpc_events_look_for_idle(kbase->driver.events);
 		return;
 	}
 	remove_atom(kbase, slot, 0);

@@ -123,19 +123,6 @@ static bool use_records(struct top_feed *feed, uint64_t delay_ns)
 	return full;
 }
 
-/*
- * The module cannot tell whose jobs a job manager runs until a dump has found the GPU idle, which
- * one that covers a whole period seldom does. The second of two in a row covers only a moment.
- */
-static void seek_owners(struct top_feed *feed)
-{
-	const struct hwcpc_gpu_info *gpu = &feed->capture.gpu.info;
-
-	if (feed->session && feed->processes.unowned && gpu->driver == HWCPC_DRIVER_KBASE &&
-	    !hwcpc_tracer_has_jobs(gpu) && !hwcpc_session_sample(feed->session))
-		hwcpc_session_sample(feed->session);
-}
-
 static void make_frame(struct top_feed *feed)
 {
 	struct top_frame *frame = &feed->frame;
@@ -149,7 +136,6 @@ static void make_frame(struct top_feed *feed)
 	feed->samples = 0;
 	top_meters_take(&feed->meters, frame);
 	top_processes_take(&feed->processes, frame);
-	seek_owners(feed);
 	if (!frame->caution && feed->session &&
 	    hwcpc_reader_start(feed->reader)->flags & HWCPC_START_KEEPS_AWAKE)
 		frame->caution = "Sampling keeps this GPU awake: see 'hwcpc info'";

@@ -98,7 +98,6 @@ static void count_jobs(struct top_processes *processes, const struct top_frame *
 	int ret;
 
 	processes->lost = false;
-	processes->unowned = false;
 	while ((ret = hwcpc_pairing_next(processes->pairing, frame->end_ns, &job)) > 0) {
 		if (job->kind == HWCPC_ACTIVITY_LOSS)
 			processes->lost = true;
@@ -130,7 +129,6 @@ void top_processes_take(struct top_processes *processes, struct top_frame *frame
 
 		count_until(account, frame, frame->end_ns);
 		account->total_ns += account->busy_ns;
-		processes->unowned |= account->jobs && !account->pid;
 		if (account->busy_ns || account->jobs)
 			account->listed_until = frame->number + LINGER_FRAMES;
 		if (frame->number <= account->listed_until)

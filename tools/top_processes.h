@@ -13,7 +13,6 @@ struct top_processes {
 	struct top_account *accounts;	/* by the pairing's group */
 	size_t nr_accounts;
 	bool lost;			/* events, in this interval */
-	bool unowned;			/* a job of no known process ran in it */
 	char *failure;			/* why they are no longer followed */
 };
 

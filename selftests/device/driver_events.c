@@ -158,6 +158,25 @@ TEST_F(atoms, get_no_owner_that_a_hidden_one_could_make_wrong)
 		     events_from(mali, "slot start 0 7 1,slot stop 0,slot start 0 8 1,slot stop 0,slot start 0 8 2,slot stop 0,slot stop 0"));
 }
 
+TEST_F(atoms, get_owners_after_an_idle_moment_between_samples)
+{
+	struct sim_run *run;
+	long dumps;
+
+	sim_command(mali, "work steady");
+	run = SIM_RUN(mali, .flags = EVENTS);
+	sim_command(mali, "slot start 0 7 1");
+	sim_command(mali, "work idle");
+	dumps = sim_stat(mali, "direct_dumps") + sim_stat(mali, "reader_dumps");
+	sim_command(mali, "slot stop 0");
+	SIM_AWAIT(sim_stat(mali, "direct_dumps") + sim_stat(mali, "reader_dumps") >= dumps + 2);
+	/* It returns only when those dumps are done with. */
+	sim_run_sample(run);
+	sim_command(mali, "slot start 0 8 1");
+	EXPECT_STREQ("+0@0 -0@0 +8@0", events_of(run));
+	EXPECT_GE(run->stream.summary->stats.dumps, 4u);
+}
+
 TEST_F(atoms, of_another_gpu_are_left_out)
 {
 	struct sim_run *run;

@@ -71,7 +71,9 @@ void print_verdict(FILE *out, const struct hwcpc_verdict *verdict)
 		return;
 	putc('\n', out);
 	if (!isnan(verdict->busy))
-		print_field(out, "Load", "%.3g%% busy", round(verdict->busy * 10) / 10);
+		print_field(out, "Load", "%.3g%% busy%s", round(verdict->busy * 10) / 10,
+			    verdict->clock_hz > 0 || !verdict->busy ? "" :
+			    " at most, as the capture has no clock cycles");
 	print_field(out, "Reading", "%s: %s", verdict->text, verdict->reason);
 	for (size_t i = 0; verdict->busy > 0 && i < verdict->nr_findings; i++)
 		print_finding(out, verdict->findings[i]);

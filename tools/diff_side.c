@@ -60,22 +60,13 @@ PRINTF_LIKE(2) static void doubt(struct side *side, const char *format, ...)
 		side->doubt = must(strdup(text));
 }
 
-static double value_of(const struct hwcpc_batch *total, size_t index)
-{
-	const struct hwcpc_column *column = total->columns[index];
-
-	if (!has_value(column, 0, total->flags[0]))
-		return NAN;
-	return column->integers ? (double)column->integers[0] : column->reals[0];
-}
-
 /* A total of both idle and powered-off samples has neither flag, so its counts are looked at. */
 static bool has_work(const struct hwcpc_batch *total)
 {
 	if (total->flags[0] & (HWCPC_SAMPLE_IDLE | HWCPC_SAMPLE_OFF | HWCPC_SAMPLE_UNKNOWN))
 		return false;
 	for (size_t i = 0; i < total->nr_columns; i++)
-		if (isnormal(value_of(total, i)))
+		if (isnormal(total_value(total, i)))
 			return true;
 	return false;
 }
@@ -86,7 +77,7 @@ static void add_total(const struct pass *pass, struct spread *spreads,
 	for (size_t i = 0; i < pass->nr_columns; i++) {
 		bool is_rate = pass->per == PER_SECOND && total->columns[i]->accumulates;
 
-		spread_add(&spreads[i], value_of(total, i) / (is_rate ? duration_ns / 1e9 : 1));
+		spread_add(&spreads[i], total_value(total, i) / (is_rate ? duration_ns / 1e9 : 1));
 	}
 	spread_add(&spreads[pass->nr_columns], duration_ns);
 }

@@ -61,7 +61,6 @@ int trial_open(struct trial *trial, const struct gpu *gpu, uint64_t period_ns, u
 int trial_drain(struct trial *trial);
 void trial_close(struct trial *trial);
 
-uint64_t trial_now_ns(void);
 void trial_sleep(uint64_t ns);
 
 /* Keeps its figures for doctor_json_measurements(). @path is the one that sessions take. */

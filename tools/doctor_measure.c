@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "bracket.h"
+#include "clock.h"
 #include "describe.h"
 #include "doctor.h"
 
@@ -213,15 +214,15 @@ static int time_dumps(const struct gpu *gpu, uint32_t flags, uint64_t duration_n
 	if (err)
 		return err;
 	speed->path = hwcpc_reader_start(trial.reader)->path;
-	until_ns = trial_now_ns() + duration_ns;
+	until_ns = read_clock(CLOCK_MONOTONIC) + duration_ns;
 	do {
-		uint64_t asked_ns = trial_now_ns();
+		uint64_t asked_ns = read_clock(CLOCK_MONOTONIC);
 
 		err = hwcpc_session_sample(trial.session);
-		times[count++] = trial_now_ns() - asked_ns;
+		times[count++] = read_clock(CLOCK_MONOTONIC) - asked_ns;
 		err = err ?: trial_drain(&trial);
 		trial_sleep(MILLISECOND);
-	} while (!err && count < MOST_DUMPS && trial_now_ns() < until_ns);
+	} while (!err && count < MOST_DUMPS && read_clock(CLOCK_MONOTONIC) < until_ns);
 	trial_close(&trial);
 	qsort(times, count, sizeof(*times), compare_times);
 	speed->dumps = count;
@@ -238,14 +239,14 @@ static int run_at(const struct gpu *gpu, uint32_t flags, uint64_t period_ns, uin
 	struct hwcpc_stats stats;
 	struct trial trial;
 	int err = trial_open(&trial, gpu, period_ns, flags);
-	uint64_t until_ns = trial_now_ns() + duration_ns;
+	uint64_t until_ns = read_clock(CLOCK_MONOTONIC) + duration_ns;
 
 	if (err)
 		return err;
 	do {
 		trial_sleep(DRAIN_NS);
 		err = trial_drain(&trial);
-	} while (!err && trial_now_ns() < until_ns);
+	} while (!err && read_clock(CLOCK_MONOTONIC) < until_ns);
 	err = err ?: hwcpc_session_stop(trial.session) ?: trial_drain(&trial) ?:
 	      hwcpc_session_stats(trial.session, &stats);
 	if (!err) {

@@ -14,14 +14,6 @@
 #define TRACEFS		"/sys/kernel/tracing"
 #define RELOAD		"make module && sudo rmmod hwcpc && sudo insmod hwcpc.ko    # or upgrade hwcpc-dkms, and reload"
 
-uint64_t trial_now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 void trial_sleep(uint64_t ns)
 {
 	nanosleep(&(struct timespec){ ns / NS_PER_S, ns % NS_PER_S }, NULL);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <time.h>
 
+#include "clock.h"
 #include "describe.h"
 #include "listing.h"
 #include "output.h"
@@ -12,14 +13,6 @@ static struct {
 	const char *duration;
 	bool json;
 } options;
-
-static uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
 
 /* NULL for one from a later module. */
 static const char *kind_name(uint32_t kind)
@@ -74,7 +67,7 @@ static void print_json(const struct hwcpc_notification *news)
 /* When it happened, which is long ago if the output was held up. */
 static void print_time(uint64_t time_ns)
 {
-	uint64_t ns = clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC_RAW) - time_ns);
+	uint64_t ns = read_clock(CLOCK_REALTIME) - (read_clock(CLOCK_MONOTONIC_RAW) - time_ns);
 	time_t seconds = ns / NS_PER_S;
 	struct tm local = { 0 };
 
@@ -130,13 +123,13 @@ static void print_text(const struct hwcpc_notification *news)
 
 static int watch(struct hwcpc_monitor *monitor, uint64_t duration_ns)
 {
-	uint64_t end_ns = clock_ns(CLOCK_MONOTONIC_RAW) + duration_ns;
+	uint64_t end_ns = read_clock(CLOCK_MONOTONIC_RAW) + duration_ns;
 	const struct hwcpc_notification *news;
 
 	/* A script can wait for this line. */
 	note("watching GPUs and sessions");
 	for (;;) {
-		int64_t left_ns = end_ns - clock_ns(CLOCK_MONOTONIC_RAW);
+		int64_t left_ns = end_ns - read_clock(CLOCK_MONOTONIC_RAW);
 		int result = hwcpc_monitor_read(monitor, &news,
 						!duration_ns ? -1 : left_ns > 0 ? left_ns : 0);
 

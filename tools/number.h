@@ -24,6 +24,16 @@ static inline bool has_value(const struct hwcpc_column *column, size_t row, uint
 	return column->integers ? !(flags & HWCPC_SAMPLE_UNKNOWN) : isfinite(column->reals[row]);
 }
 
+/* A total's value as a double, or NaN. */
+static inline double total_value(const struct hwcpc_batch *total, size_t index)
+{
+	const struct hwcpc_column *column = total->columns[index];
+
+	if (!has_value(column, 0, total->flags[0]))
+		return NAN;
+	return column->integers ? (double)column->integers[0] : column->reals[0];
+}
+
 /* Writes nothing for "no value". @flags are the row's. */
 static inline char *number_cell(char *out, const struct hwcpc_column *column, size_t row,
 				uint32_t flags)

@@ -14,14 +14,6 @@
 /* Each of the CPU's samples wakes this program, and interrupts the threads that are counted. */
 #define CPU_PERIOD_NS	(NS_PER_S / 100)
 
-uint64_t read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
 int recording_stop(struct recording *recording)
 {
 	int err;

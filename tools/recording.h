@@ -3,8 +3,7 @@
 #ifndef TOOLS_RECORDING_H
 #define TOOLS_RECORDING_H
 
-#include <time.h>
-
+#include "clock.h"
 #include "conditions.h"
 #include "merge.h"
 #include "tracing.h"
@@ -38,8 +37,6 @@ struct recording {
 	struct sink sink;
 	struct merge merge;
 };
-
-uint64_t read_clock(clockid_t clock);
 
 /* Starts sampling, after workload_catch_signals(). Close it whether or not this succeeds. */
 int recording_open(struct recording *recording, const struct recording_plan *plan);

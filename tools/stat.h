@@ -50,9 +50,6 @@ int stats_attach(struct stats *stats, const struct hwcpc_reader *reader);
 void stats_end_run(struct stats *stats, uint64_t elapsed_ns, int status);
 void stats_release(struct stats *stats);
 
-/* A total's value as a double, or NaN. */
-double total_value(const struct hwcpc_batch *total, size_t index);
-
 void stats_print_start(struct stats *stats, const struct hwcpc_reader *reader);
 void stats_print_run_start(struct stats *stats);
 void stats_print_interval(struct stats *stats);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "describe.h"
+#include "number.h"
 #include "stat.h"
 #include "text.h"
 

@@ -15,15 +15,6 @@ double overhead_noise(const struct overhead *overhead)
 	return t * spread_deviation(&overhead->extra) / sqrt(count);
 }
 
-double total_value(const struct hwcpc_batch *total, size_t index)
-{
-	const struct hwcpc_column *column = total->columns[index];
-
-	if (!has_value(column, 0, total->flags[0]))
-		return NAN;
-	return column->integers ? column->integers[0] : column->reals[0];
-}
-
 static void end_interval(struct stats *stats)
 {
 	if (stats->interval_end_ns)

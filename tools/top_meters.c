@@ -129,15 +129,6 @@ void top_meters_add(struct top_meters *meters, struct hwcpc_span span)
 	}
 }
 
-static double column_value(const struct hwcpc_batch *total, size_t index)
-{
-	const struct hwcpc_column *column = total->columns[index];
-
-	if (!has_value(column, 0, total->flags[0]))
-		return NAN;
-	return column->integers ? (double)column->integers[0] : column->reals[0];
-}
-
 /* A meter that the stream lacks has no columns. */
 static const struct hwcpc_batch *take_total(struct top_meters *meters, enum top_meter meter)
 {
@@ -153,7 +144,7 @@ static double take_value(struct top_meters *meters, enum top_meter meter)
 {
 	const struct hwcpc_batch *total = take_total(meters, meter);
 
-	return total->nr_columns ? column_value(total, 0) : NAN;
+	return total->nr_columns ? total_value(total, 0) : NAN;
 }
 
 static uint64_t flagged(const struct hwcpc_tally *tally, uint32_t flag)
@@ -198,7 +189,7 @@ static void take_gauges(struct top_meters *meters, struct top_frame *frame, doub
 	frame->nr_cores = cores->nr_columns;
 	for (size_t i = 0; i < cores->nr_columns; i++, gauge++) {
 		snprintf(gauge->label, sizeof(gauge->label), "Core %d", cores->columns[i]->core);
-		gauge->value = 100 * column_value(cores, i) / cycles;
+		gauge->value = 100 * total_value(cores, i) / cycles;
 	}
 
 	frame->nr_units = 0;
@@ -218,7 +209,7 @@ static void take_gauges(struct top_meters *meters, struct top_frame *frame, doub
 		snprintf(gauge->label, sizeof(gauge->label), "%s", extras->columns[i]->name);
 		gauge->unit = !unit ? "" : strcmp(unit, "percent") ? unit : NULL;
 		gauge->is_rate = extras->columns[i]->accumulates;
-		gauge->value = column_value(extras, i) / (gauge->is_rate ? seconds : 1);
+		gauge->value = total_value(extras, i) / (gauge->is_rate ? seconds : 1);
 	}
 }
 

@@ -140,7 +140,7 @@ int hwcpc_monitor_open(struct hwcpc_monitor **out)
 	hwcpc_monitor_close(monitor);
 	if (err != -NLE_OBJ_NOTFOUND)
 		return failure(err);
-	return hwcpc_fail(ENOENT, "the hwcpc module is not loaded: load it with 'sudo insmod hwcpc.ko'");
+	return hwcpc_fail(ENOENT, "the hwcpc module is not loaded: load it with 'sudo insmod hwcpc.ko' or 'sudo modprobe hwcpc'");
 }
 
 void hwcpc_monitor_close(struct hwcpc_monitor *monitor)

@@ -252,7 +252,7 @@ static int check_config(struct local *local, const struct hwcpc_config *config)
 		return err;
 	if (config->flags & HWCPC_CONFIG_CUT_AT_JOBS)
 		return hwcpc_refuse(local->message, EOPNOTSUPP,
-				    "only the module sees a GPU's jobs: load it with 'sudo insmod hwcpc.ko'");
+				    "only the module sees a GPU's jobs: load it with 'sudo insmod hwcpc.ko' or 'sudo modprobe hwcpc'");
 	if (config->nr_hooks)
 		memcpy(journal->hooks, (const void *)(uintptr_t)config->hooks,
 		       config->nr_hooks * sizeof(*journal->hooks));

@@ -24,7 +24,7 @@ static int open_device(int access)
 	if (fd >= 0)
 		return fd;
 	if (errno == ENOENT || errno == ENXIO || errno == ENODEV)
-		return hwcpc_fail(ENOENT, "no %s: load the module with 'sudo insmod hwcpc.ko'",
+		return hwcpc_fail(ENOENT, "no %s: load the module with 'sudo insmod hwcpc.ko' or 'sudo modprobe hwcpc'",
 				  HWCPC_DEVICE);
 	if (errno == EACCES || errno == EPERM)
 		return hwcpc_fail(EACCES,

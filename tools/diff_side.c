@@ -292,6 +292,12 @@ static int add_span(struct pass *pass, struct hwcpc_span span)
 	return pass->has_runs || pass->per == PER_REGION ? 0 : hwcpc_decoder_add(side->whole, &span);
 }
 
+static bool may_sleep(const struct hwcpc_reader *reader)
+{
+	return hwcpc_reader_gpu(reader)->driver == HWCPC_DRIVER_KGSL &&
+	       !(hwcpc_reader_start(reader)->flags & HWCPC_START_KEEPS_AWAKE);
+}
+
 static void take_whole(struct pass *pass)
 {
 	const struct hwcpc_tally *tally = hwcpc_decoder_total(pass->side->whole);
@@ -304,8 +310,10 @@ static void take_whole(struct pass *pass)
 		unsigned int bit = __builtin_ctz(flags);
 
 		if (tally->flagged[bit])
-			doubt(side, "counts may be missing: it has %" PRIu64 " %s interval%s",
-			      tally->flagged[bit], sample_flag_name(bit), plural(tally->flagged[bit]));
+			doubt(side, "counts may be missing: it has %" PRIu64 " %s interval%s%s",
+			      tally->flagged[bit], sample_flag_name(bit), plural(tally->flagged[bit]),
+			      1u << bit == HWCPC_SAMPLE_RESET && may_sleep(pass->capture->reader) ?
+			      "; record with --keep-awake, or use 'hwcpc stat -o'" : "");
 	}
 	if (!has_work(total) || tally->flagged[__builtin_ctz(HWCPC_SAMPLE_IDLE)] +
 	    tally->flagged[__builtin_ctz(HWCPC_SAMPLE_OFF)] == tally->samples)

@@ -19,6 +19,7 @@ static struct {
 	const char *output;
 	const char *gpu;
 	const char *config;
+	bool keep_awake;
 	struct tracing_options tracing;
 	struct flight_options flight;
 } options = { .output = "run.hwcpc" };
@@ -76,6 +77,8 @@ static int read_options(struct recording_plan *plan, struct sorted_names *names,
 		return EXIT_USAGE;
 	if (sorted_names_add(names, options.counters.items, options.counters.count))
 		return EXIT_FAILURE;
+	if (options.keep_awake)
+		plan->session.flags |= HWCPC_CONFIG_KEEP_AWAKE;
 	plan->cpu_set = names->cpu_set;
 	if (plan->cpu_set && options.flight.before)
 		return fail_usage("--flight cannot record the CPU's counters");
@@ -163,6 +166,8 @@ const struct command record_command = {
 		  .value = &options.output },
 		{ "gpu", 0, "INDEX", "which GPU, as 'hwcpc info' numbers them (default 0)",
 		  .value = &options.gpu },
+		{ "keep-awake", 0, NULL, "keep an Adreno from sleeping, which can restart its counters",
+		  .given = &options.keep_awake },
 		TRACING_OPTIONS(options.tracing),
 		{ "flight", 0, "TIME", "save only this much before a trigger, and a little after",
 		  .value = &options.flight.before },

@@ -354,7 +354,8 @@ static int run(char **command)
 			.size = sizeof(job.plan.session),
 			.period_ns = NS_PER_MS,
 			.latency_ns = NS_PER_S / 4,
-			.flags = HWCPC_CONFIG_EVENTS | HWCPC_CONFIG_CUT_AT_MARKS,
+			.flags = HWCPC_CONFIG_EVENTS | HWCPC_CONFIG_CUT_AT_MARKS |
+				 HWCPC_CONFIG_KEEP_AWAKE,
 		},
 		.plan.gpu = &gpu.info,
 		.plan.tracing = &tracing,

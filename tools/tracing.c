@@ -132,7 +132,7 @@ static int check_jobs(const struct hwcpc_reader *reader)
 	if (start->flags & HWCPC_START_JOBS || hwcpc_tracer_has_jobs(hwcpc_reader_gpu(reader)))
 		return 0;
 	if (start->mode == HWCPC_MODE_NO_MODULE)
-		return fail("--jobs needs the module on this GPU: load it with 'sudo insmod hwcpc.ko'");
+		return fail("--jobs needs the module on this GPU: load it with 'sudo insmod hwcpc.ko' or 'sudo modprobe hwcpc'");
 	return fail("--jobs: the module sees no jobs of this GPU: that needs root, and a driver with tracepoints for them");
 }
 

@@ -228,6 +228,12 @@ static int kgsl_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 	return 0;
 }
 
+/* Whatever makes this fail, the next dump finds too. */
+static void kgsl_nudge(struct hwcpc_source *source)
+{
+	send_read(to_kgsl(source), 0);
+}
+
 int hwcpc_kgsl_start(struct hwcpc_source *source)
 {
 	struct kgsl_source *kgsl = to_kgsl(source);
@@ -240,5 +246,6 @@ int hwcpc_kgsl_start(struct hwcpc_source *source)
 	kgsl->totals = kgsl->sides[0];
 	kgsl->readings = kgsl->sides[1];
 	source->dump = kgsl_dump;
+	source->nudge = kgsl_nudge;
 	return err ? hwcpc_lost_memory(source->message) : 0;
 }

@@ -11,10 +11,11 @@
 #define LEAST_EVENT_BYTES	(1u << 20)
 
 #define EVENT_FLAGS (HWCPC_CONFIG_EVENTS | HWCPC_CONFIG_CUT_AT_MARKS | HWCPC_CONFIG_CUT_AT_JOBS)
+#define OTHER_FLAGS (HWCPC_CONFIG_OVERWRITE | HWCPC_CONFIG_NO_DIRECT | HWCPC_CONFIG_KEEP_AWAKE)
 
 static int check_events(const struct hwcpc_config *config, char *message)
 {
-	if (config->flags & ~(EVENT_FLAGS | HWCPC_CONFIG_OVERWRITE | HWCPC_CONFIG_NO_DIRECT))
+	if (config->flags & ~(EVENT_FLAGS | OTHER_FLAGS))
 		return hwcpc_refuse(message, EINVAL, "unknown flags %#x", config->flags);
 	if (config->nr_hooks > HWCPC_MAX_HOOKS)
 		return hwcpc_refuse(message, E2BIG, "%u hooks are too many: the most is %d",
@@ -126,6 +127,7 @@ int hwcpc_recorder_init(struct hwcpc_recorder *recorder, struct hwcpc_source *so
 	recorder->source = source;
 	recorder->period_ns = config->period_ns;
 	recorder->usual_ns = config->period_ns ? 2 * config->period_ns + SLOW_DUMP_NS : 0;
+	source->keeps_awake |= source->watch && config->flags & HWCPC_CONFIG_KEEP_AWAKE;
 	recorder->journal.ring = ring;
 	recorder->journal.stats = &recorder->intervals.stats;
 	ring->history_ns = config->history_ms * HWCPC_MS;
@@ -380,6 +382,15 @@ static void set_quiet_deadline(struct hwcpc_recorder *recorder, const struct hwc
 	recorder->deadline_ns = due_ns + div64_u64(wait_ns, recorder->period_ns) * recorder->period_ns;
 }
 
+static void keep_awake(struct hwcpc_recorder *recorder, u64 now_ns)
+{
+	struct hwcpc_source *source = recorder->source;
+
+	source->nudge(source);
+	if (recorder->deadline_ns > now_ns + source->drain_ns)
+		recorder->deadline_ns = now_ns + source->drain_ns;
+}
+
 /* Returns whether the tick is over without a dump. */
 static bool pass_quiet_time(struct hwcpc_recorder *recorder, u64 now_ns)
 {
@@ -389,6 +400,8 @@ static bool pass_quiet_time(struct hwcpc_recorder *recorder, u64 now_ns)
 	if (until_ns == HWCPC_NEVER) {
 		drain_between_samples(recorder, now.monotonic_raw_ns, HWCPC_SAMPLE_IDLE);
 		set_quiet_deadline(recorder, &now);
+		if (recorder->source->keeps_awake)
+			keep_awake(recorder, now.monotonic_ns);
 	} else if (until_ns && now_ns < recorder->sample_due_ns) {
 		set_deadline(recorder, now_ns);
 	} else {

@@ -93,6 +93,8 @@ struct hwcpc_source {
 
 	/* A dump that the driver fails is flagged. An error means that none will succeed again. */
 	int (*dump)(struct hwcpc_source *source, struct hwcpc_dump *dump);
+	/* Puts off the GPU's sleep, and takes no counts. Needed only with a @watch. */
+	void (*nudge)(struct hwcpc_source *source);
 };
 
 /* What a driver's file provides. It embeds struct hwcpc_source at the start of its own state. */

@@ -71,6 +71,23 @@ TEST_F(power, an_idle_gpu_sleeps_at_10_khz)
 	EXPECT_GE(sim_stream_count(&run->stream, HWCPC_SAMPLE_CARRIED), 1u);
 }
 
+TEST_F(power, an_idle_gpu_is_kept_awake_on_request)
+{
+	struct sim_run *run = SIM_RUN(adreno, .period_ns = 5 * SIM_MS, .names = "SP.0,TP.0,PC.26",
+				      .flags = HWCPC_CONFIG_KEEP_AWAKE);
+
+	sim_write(ADRENO_TIMER, "700");
+	sim_run_work(run);
+	sim_command(adreno, "work idle");
+	adreno_await_idle(run);
+	usleep(900000);
+	EXPECT_EQ(1, sim_stat(adreno, "awake"));
+	EXPECT_NE(0u, sim_run_fresh(run)->flags & HWCPC_SAMPLE_IDLE);
+	sim_run_work(run);
+	sim_run_finish(run);
+	EXPECT_NE(0u, run->stream.start->flags & HWCPC_START_KEEPS_AWAKE);
+}
+
 TEST_F(power, samples_on_demand_wake_nothing)
 {
 	struct sim_run *run = start_idle("SP.0", 0);

@@ -381,6 +381,8 @@ struct hwcpc_counter_id {
  */
 #define HWCPC_CONFIG_OVERWRITE		(1u << 3)
 #define HWCPC_CONFIG_NO_DIRECT		(1u << 4)	/* dump through the driver's ioctls */
+/* Keep an idle Adreno awake, since its counters may restart in a sleep. */
+#define HWCPC_CONFIG_KEEP_AWAKE		(1u << 5)
 
 enum hwcpc_hook_kind {
 	/* Ends a sample at the tracepoint of this name, if it can be hooked. Needs CAP_PERFMON. */

@@ -143,6 +143,8 @@ TEST_F(atoms, are_paired_whatever_the_driver_leaves_out)
 		struct sim_run *run = SIM_RUN(mali, .flags = EVENTS);
 		char *rest = strdupa(cases[i].traced), *traced;
 
+		/* An idle moment would clear any doubt. */
+		sim_command(mali, "work steady");
 		while ((traced = strsep(&rest, ",")))
 			sim_command(mali, "slot %s", traced);
 		EXPECT_STREQ(cases[i].events, events_of(run))
@@ -268,7 +270,7 @@ static struct sim_run *cut_at(const char *name)
 {
 	struct hwcpc_hook hooks[3] = {
 		{ HWCPC_HOOK_CUT_AT_TRACEPOINT, .name = "no_such_tracepoint" },
-		{ HWCPC_HOOK_CUT_AT_TRACEPOINT },
+		{ .kind = HWCPC_HOOK_CUT_AT_TRACEPOINT },
 	};
 
 	snprintf(hooks[1].name, sizeof(hooks[1].name), "%s", name);

@@ -168,7 +168,7 @@ static inline void hwcpc_mark_quietly(char kind, const char *name)
 	errno = saved;
 }
 #else
-#define hwcpc_mark_to_device(fd, message, bytes) ((void)(fd), (void)(message), (void)(bytes), 0)
+#define hwcpc_mark_to_device(fd, message, bytes) ((void)(fd), (void)(message), (void)(bytes), -ENOENT)
 #define hwcpc_mark_to_socket hwcpc_mark_to_device
 
 static inline int hwcpc_mark_send(char kind, const char *name)

@@ -375,7 +375,7 @@ static int take_edge(struct hwcpc_pairing *pairing, struct hwcpc_activity **acti
 	if (edge.type == EDGE_END)
 		begun = find_begin(pairing, &edge);
 	if (is_frame)
-		over = edge.group->data ? list_of(pairing, &edge) : NULL;
+		over = *list_of(pairing, &edge) ? list_of(pairing, &edge) : NULL;
 	else if (edge.type == EDGE_BEGIN || edge.type == EDGE_END)
 		over = find_stale(pairing, &edge, begun);
 	/* The edge itself is left for the next call. */

@@ -24,7 +24,7 @@ static int compare(const void *a, const void *b)
 static double ns_a_mark(void)
 {
 	char text[32];
-	int ns[ROUNDS];
+	int ns[ROUNDS], median;
 
 	for (int i = 0; i < ROUNDS; i++) {
 		FILE *file;
@@ -39,7 +39,8 @@ static double ns_a_mark(void)
 		usleep(5000);
 	}
 	qsort(ns, ROUNDS, sizeof(*ns), compare);
-	return (double)ns[ROUNDS / 2] / BURST;
+	median = ns[ROUNDS / 2];
+	return (double)median / BURST;
 }
 
 int bench_marks(int argc, char **argv)

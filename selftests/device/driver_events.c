@@ -23,13 +23,13 @@ static const struct hwcpc_event_record *next_event(const struct sim_run *run, co
 	return record->type == HWCPC_RECORD_EVENT ? (const void *)record : NULL;
 }
 
-#define for_each_event(event, run) \
+#define for_each_event(run) \
 	for (const struct hwcpc_event_record *event = NULL; (event = next_event(run, event));)
 
 static const struct hwcpc_event_record *begin_of(const struct sim_run *run,
 						 const struct hwcpc_event_record *end)
 {
-	for_each_event(event, run)
+	for_each_event(run)
 		if (event < end && event->kind == HWCPC_EVENT_JOB_BEGIN &&
 		    event->track == end->track && event->value == end->value)
 			return event;
@@ -51,7 +51,7 @@ static const char *events_of(struct sim_run *run)
 	FILE *out = fmemopen(memset(text, 0, sizeof(text)), sizeof(text) - 1, "w");
 
 	sim_run_stop(run);
-	for_each_event(event, run) {
+	for_each_event(run) {
 		if (event->kind == HWCPC_EVENT_JOB_BEGIN)
 			print_job(out, '+', event, event->track);
 		else if (event->kind == HWCPC_EVENT_JOB_END)
@@ -90,8 +90,8 @@ static int refusal(const struct sim_gpu *gpu)
 }
 
 MALI_FIXTURE(slots);
-MALI_VARIANT(slots, r43, JOB_MANAGER " clocks=0");
-MALI_VARIANT(slots, r15, "release=r15 csf=0");
+MALI_VARIANT(slots, r43, .settings = JOB_MANAGER " clocks=0");
+MALI_VARIANT(slots, r15, .settings = "release=r15 csf=0");
 
 TEST_F(slots, a_job_has_its_owner_and_name)
 {
@@ -112,7 +112,7 @@ TEST_F(slots, power_is_told_once_and_its_loss_ends_every_job)
 }
 
 MALI_FIXTURE(atoms);
-MALI_VARIANT(atoms, job_manager, JOB_MANAGER);
+MALI_VARIANT(atoms, job_manager, .settings = JOB_MANAGER);
 
 TEST_F(atoms, are_paired_whatever_the_driver_leaves_out)
 {
@@ -213,7 +213,7 @@ TEST_F(atoms, in_a_flood_cost_events_and_no_counts)
 	sim_command(mali, "work steady");
 	sim_command(mali, "flood 20000");
 	sim_run_finish(run);
-	for_each_event(event, run) {
+	for_each_event(run) {
 		told += event->kind <= HWCPC_EVENT_JOB_END;
 		lost += event->kind == HWCPC_EVENT_LOST ? event->value : 0;
 	}
@@ -269,7 +269,7 @@ TEST_F(kbase, without_tracepoints_refuses_only_to_cut)
 static struct sim_run *cut_at(const char *name)
 {
 	struct hwcpc_hook hooks[3] = {
-		{ HWCPC_HOOK_CUT_AT_TRACEPOINT, .name = "no_such_tracepoint" },
+		{ .kind = HWCPC_HOOK_CUT_AT_TRACEPOINT, .name = "no_such_tracepoint" },
 		{ .kind = HWCPC_HOOK_CUT_AT_TRACEPOINT },
 	};
 

@@ -36,8 +36,10 @@ test_any_process_marks_every_session_that_takes_events() {
 	is_empty err
 	hwcpc record -F 1 -o hears -- hwcpc record -F 1 --no-events -o deaf -- \
 		env -u HWCPC_MARK_FD hwcpc mark outside
-	has hears outside
-	lacks deaf outside
+	strings hears >heard
+	has heard outside
+	strings deaf >heard
+	lacks heard outside
 }
 
 test_tracepoints_and_marks_are_merged() {
@@ -58,7 +60,8 @@ test_with_no_module_frames_and_csf_jobs_are_traced() {
 	need_tracer
 	HWCPC_MODE=no-module hwcpc record -F 10 --jobs --frame-event power:gpu_frequency -o run -- \
 		sh -c "exec >$sim/mali0/control; echo frequency 400; echo job steady 2000"
-	has run traced
+	strings run >texts
+	has texts traced
 	capture_holds run '(events("frame") | length) == 2 and (events("job") | length) == 2'
 }
 

@@ -60,7 +60,7 @@ select_guest() {
 	*) die "unknown architecture '$1': use x86_64 or arm64" ;;
 	esac
 	arch=$1 fragment=$top/selftests/guest/kernels/$2.config
-	[ "$2" = 6.1 ] || [ -e "$fragment" ] || die "unknown kernel '$2': there is no $fragment"
+	[[ $2 =~ ^6\.12?$ ]] || [ -e "$fragment" ] || die "unknown kernel '$2': there is no $fragment"
 	build_packages=(gcc libc6-dev make cmake ninja-build libcjson-dev libelf1 jq kmod xz-utils
 		pkg-config libtracefs-dev libnl-genl-3-dev libncurses-dev libjs-dygraphs)
 	kernel=$cache/$1-$2 userland=$cache/$1-userland modules=$top/build/modules/$1-$2
@@ -70,6 +70,7 @@ select_guest() {
 		native=false programs=$top/build/$1
 	fi
 	toolchain=(ARCH="$1" CROSS_COMPILE="$triplet-")
+	[ "$2" != 6.12 ] || build_packages+=(pahole)
 	# Clang has kCFI from 16.
 	if kernel_has CC_IS_CLANG; then
 		build_packages+=({clang,lld,llvm}-16)

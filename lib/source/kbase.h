@@ -33,7 +33,6 @@ struct kbase_source {
 	u64 groups[KBASE_MAX_GROUPS];
 	u8 nr_instances[HWCPC_MALI_BLOCKS];	/* as kinstr_prfcnt lists them */
 	struct hwcpc_mali_map map;
-	u32 front_end;		/* its position */
 
 	u32 sample_bytes;	/* of one of the reader's samples */
 	u32 item_bytes;		/* kinstr_prfcnt: of an item of a sample's metadata */
@@ -68,20 +67,8 @@ void hwcpc_kbase_flag_changes(struct kbase_source *kbase, struct hwcpc_dump *dum
 /* Completes a dump whose end, values and states are set, or whose values are NULL. */
 static inline void kbase_finish_dump(struct kbase_source *kbase, struct hwcpc_dump *dump)
 {
-	if (unlikely(!dump->values)) {
-		dump->flags = HWCPC_SAMPLE_FAILED;
-		kbase->failed = true;
+	if (!hwcpc_mali_flag_dump(dump, &kbase->source.layout, &kbase->map, &kbase->failed))
 		return;
-	}
-	/* After a failure the driver counts again only once it has restarted the counters. */
-	if (unlikely(kbase->failed))
-		dump->flags |= HWCPC_SAMPLE_RESET;
-	kbase->failed = false;
-	if (dump->states)
-		dump->state = dump->states[kbase->front_end];
-	if (hwcpc_mali_quiet(dump->values + (size_t)kbase->front_end * kbase->source.layout.stride,
-			     kbase->map.slots))
-		dump->flags |= HWCPC_SAMPLE_IDLE;
 	if (unlikely(kbase->suspect_dumps || atomic_read(kbase->changes) != kbase->seen_changes))
 		hwcpc_kbase_flag_changes(kbase, dump);
 }

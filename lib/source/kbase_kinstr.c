@@ -281,7 +281,6 @@ int hwcpc_kinstr_start(struct kbase_source *kbase)
 
 	hwcpc_mali_place(&kbase->source.layout, &kbase->map);
 	kbase->source.layout.stride = ALIGN(kbase->map.slots, 64);
-	kbase->front_end = kbase->map.positions[HWCPC_BLOCK_FRONT_END][0];
 	kbase->source.dump = kinstr_dump;
 	return 0;
 }

@@ -53,7 +53,6 @@ int hwcpc_vinstr_prepare(struct kbase_source *kbase, const struct hwcpc_counter_
 	err = hwcpc_mali_layout(&source->layout, &kbase->map, ids, count, source->message);
 	if (err)
 		return err;
-	kbase->front_end = kbase->map.positions[HWCPC_BLOCK_FRONT_END][0];
 	kbase->sample_bytes = kbase->map.nr_positions * kbase->map.slots * sizeof(u32);
 
 	/* The buffers take pages in a row, so ask for few. Old releases map only whole pages. */

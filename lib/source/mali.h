@@ -83,4 +83,29 @@ static inline bool hwcpc_mali_quiet(const u64 *front_end, u32 slots)
 	return true;
 }
 
+/*
+ * Flags a dump whose values are set, or are NULL; and returns whether they are set. @failed tells
+ * the next call of a failure, after which a driver counts again only once it has restarted.
+ */
+static inline bool hwcpc_mali_flag_dump(struct hwcpc_dump *dump, const struct hwcpc_layout *layout,
+					const struct hwcpc_mali_map *map, bool *failed)
+{
+	size_t front_end = map->positions[HWCPC_BLOCK_FRONT_END][0];
+
+	if (unlikely(!dump->values)) {
+		dump->flags = HWCPC_SAMPLE_FAILED;
+		*failed = true;
+		return false;
+	}
+	if (dump->states)
+		dump->state = dump->states[front_end];
+	if (hwcpc_mali_quiet(dump->values + front_end * layout->stride, map->slots))
+		dump->flags |= HWCPC_SAMPLE_IDLE;
+	if (unlikely(*failed)) {
+		dump->flags |= HWCPC_SAMPLE_RESET;
+		*failed = false;
+	}
+	return true;
+}
+
 #endif

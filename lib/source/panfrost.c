@@ -143,7 +143,7 @@ static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 	u64 scratch = hwcpc_port_scratch(source->port);
 	int err;
 
-	*dump = (struct hwcpc_dump){ .end_ns = hwcpc_port_now_ns(), .flags = HWCPC_SAMPLE_FAILED };
+	*dump = (struct hwcpc_dump){ .end_ns = hwcpc_port_now_ns() };
 	err = was_suspended(panfrost) ? -EIO :
 	      hwcpc_port_ioctl(source->device, PANFROST_DUMP, &scratch) ?:
 	      hwcpc_port_read(panfrost->raw, hwcpc_port_scratch(source->port),
@@ -155,18 +155,12 @@ static int panfrost_dump(struct hwcpc_source *source, struct hwcpc_dump *dump)
 	if (!err) {
 		dump->values = panfrost->values;
 		dump->flags = hwcpc_mali_widen(panfrost->values, panfrost->raw, &source->layout, map);
-		if (panfrost->failed)
-			dump->flags |= HWCPC_SAMPLE_RESET;
-		if (hwcpc_mali_quiet(dump->values +
-				     (size_t)map->positions[HWCPC_BLOCK_FRONT_END][0] * SLOTS, SLOTS))
-			dump->flags |= HWCPC_SAMPLE_IDLE;
 	}
 	/* A suspend or a reset turns the counters off, and the driver leaves them so. */
-	if (err) {
+	if (!hwcpc_mali_flag_dump(dump, &source->layout, map, &panfrost->failed)) {
 		set_enabled(source, false);
 		set_enabled(source, true);
 	}
-	panfrost->failed = err;
 	return 0;
 }
 

@@ -89,15 +89,17 @@ static void *lend_this_thread(void *data)
 
 static int open_gpu(struct hwcpc_hand_over *arg)
 {
-	struct hwcpc_gpu_info gpu;
-	int err = hwcpc_local_backend.describe(HWCPC_MODE_HAND_OVER, arg->config.gpu, &gpu, NULL);
+	char message[HWCPC_MESSAGE_BYTES];
+	struct hwcpc_node node = { .index = 0 };
+	int err = hwcpc_source_find(&node, arg->config.gpu, message);
 
-	if (err)
-		return err;
-	arg->max_khz = gpu.max_khz;
-	memcpy(arg->node, gpu.node, sizeof(arg->node));
-	arg->fd = open(gpu.node, O_RDWR | O_CLOEXEC);
-	return arg->fd < 0 ? hwcpc_fail(errno, "cannot open %s: %s", gpu.node, strerror(errno)) : 0;
+	if (!err) {
+		arg->max_khz = hwcpc_source_max_khz(&node);
+		memcpy(arg->node, node.path, sizeof(arg->node));
+		arg->fd = open(node.path, O_RDWR | O_CLOEXEC);
+		err = arg->fd < 0 ? hwcpc_source_cannot_open(&node, -errno, message) : 0;
+	}
+	return err ? hwcpc_fail(-err, "%s", message) : 0;
 }
 
 static int start_thread(struct hwcpc_lent_thread *lent, int device)

@@ -60,9 +60,6 @@ static int kgsl_open(struct hwcpc_source *source)
 		return hwcpc_refuse(source->message, -err, "%s gives no chip id (error %d)",
 				    gpu->node, -err);
 	gpu->gpu_id = info[1];
-	/* The list is in hertz, highest first. */
-	gpu->max_khz = div64_u64(hwcpc_port_read_number(KGSL_SYSFS "gpu_available_frequencies"),
-				 1000);
 	if (!get_property(source, PROPERTY_MODEL, model, sizeof(model)))
 		snprintf(gpu->model, sizeof(gpu->model), "%.*s", (int)sizeof(model) - 1, model);
 	hwcpc_source_add_property(source, 0, info[0]);
@@ -227,6 +224,7 @@ const struct hwcpc_source_driver hwcpc_kgsl_driver = {
 	.bytes = sizeof(struct kgsl_source),
 	.id = HWCPC_DRIVER_KGSL,
 	.ioctl_name = "kgsl_ioctl",
+	.max_hz_path = KGSL_SYSFS "gpu_available_frequencies",
 	.open = kgsl_open,
 	.prepare = kgsl_prepare,
 	.start = hwcpc_kgsl_start,

@@ -81,6 +81,21 @@ int hwcpc_source_recognise(struct hwcpc_node *node, const char *name, const char
 	return -ENODEV;
 }
 
+u32 hwcpc_source_max_khz(const struct hwcpc_node *node)
+{
+	const char *path = node->driver->max_hz_path;
+
+	return path ? div64_u64(hwcpc_port_read_number(path), 1000) : 0;
+}
+
+int hwcpc_source_cannot_open(const struct hwcpc_node *node, int err, char *message)
+{
+	if (err == -EACCES)
+		return hwcpc_refuse(message, EACCES, "no permission to open %s: see 'hwcpc doctor'",
+				    node->path);
+	return hwcpc_refuse(message, -err, "cannot open %s (error %d)", node->path, -err);
+}
+
 int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 		      const struct hwcpc_node *node, u32 options, char *message)
 {
@@ -103,11 +118,9 @@ int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,
 	snprintf(source->gpu.node, sizeof(source->gpu.node), "%s", node->path);
 
 	err = hwcpc_port_open(port, source->gpu.node, &source->device);
-	if (err == -EACCES)
-		return hwcpc_refuse(message, EACCES, "no permission to open %s: see 'hwcpc doctor'",
-				    source->gpu.node);
 	if (err)
-		return hwcpc_refuse(message, -err, "cannot open %s (error %d)", source->gpu.node, -err);
+		return hwcpc_source_cannot_open(node, err, message);
+	source->gpu.max_khz = hwcpc_source_max_khz(node);
 	return driver->open(source);
 }
 

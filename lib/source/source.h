@@ -102,6 +102,8 @@ struct hwcpc_source_driver {
 	size_t bytes;
 	enum hwcpc_driver id;
 	const char *ioctl_name;	/* the kernel's name for the entry point of the driver's node */
+	/* A file that begins with the highest clock rate, in Hz, if no ioctl gives that. */
+	const char *max_hz_path;
 	/* Fills in source->gpu from source->device. */
 	int (*open)(struct hwcpc_source *source);
 	/* Sets up these counters, or the default ones if there are none. */
@@ -132,6 +134,12 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);
  * a GPU's. Returns a number by which GPUs sort as their indices do, or else -ENODEV.
  */
 int hwcpc_source_recognise(struct hwcpc_node *node, const char *name, const char *bound_to);
+
+/* What the driver's max_hz_path gives, or 0. It does not open the GPU. */
+u32 hwcpc_source_max_khz(const struct hwcpc_node *node);
+
+/* Says that opening @node failed with @err, and gives that back. */
+int hwcpc_source_cannot_open(const struct hwcpc_node *node, int err, char *message);
 
 /* @port and @message outlive the source. Close it after a failure too. */
 int hwcpc_source_open(struct hwcpc_source **out, struct hwcpc_port *port,

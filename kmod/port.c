@@ -58,7 +58,7 @@ static void release_file(const struct hwcpc_port *port, struct file *file)
 
 	/* A helper program forked from the kernel threads can hold it too, until its exec. */
 	while (file_count(file) > 1 &&
-	       (is_self(port) || READ_ONCE(port->revoked) || time_before(jiffies, limit)))
+	       (is_self(port) || hwcpc_port_is_revoked(port) || time_before(jiffies, limit)))
 		schedule_timeout_uninterruptible(1);
 	hwcpc_fput_and_wait(file);
 }

@@ -11,7 +11,6 @@
 struct hwcpc_port {
 	unsigned long scratch;
 	dev_t claimed;		/* the only device that may be opened */
-	bool revoked;		/* its driver is waiting to be unbound */
 
 	/* Hand-over: the memory, and the descriptors, are a program's. */
 	bool lent;
@@ -35,6 +34,9 @@ bool hwcpc_port_holds(const struct mm_struct *mm);
 /* Takes the caller's GPU, once it is known to be one, and names its source in @node. */
 int hwcpc_port_accept(struct hwcpc_port *port, const struct hwcpc_hand_over *arg,
 		      struct hwcpc_node *node, char *message);
+
+/* Whether the GPU's driver is waiting to be unbound. The port's thread answers. */
+bool hwcpc_port_is_revoked(const struct hwcpc_port *port);
 
 /* A kernel thread may use @port between these. */
 int hwcpc_port_enter(struct hwcpc_port *port);

@@ -35,9 +35,16 @@ void hwcpc_thread_ask(struct hwcpc_sampler *sampler, enum hwcpc_request request)
 	raw_spin_unlock_irqrestore(&sampler->lender.lock, flags);
 }
 
+bool hwcpc_port_is_revoked(const struct hwcpc_port *port)
+{
+	const struct hwcpc_sampler *sampler = container_of(port, struct hwcpc_sampler, port);
+
+	return test_bit(HWCPC_REQUEST_REVOKE, &sampler->requests);
+}
+
 int hwcpc_thread_revoked(struct hwcpc_sampler *sampler)
 {
-	if (!test_bit(HWCPC_REQUEST_REVOKE, &sampler->requests))
+	if (!hwcpc_port_is_revoked(&sampler->port))
 		return 0;
 	return hwcpc_refuse(sampler->message, ENODEV, "the driver of %s was unbound",
 			    sampler->node.path);
@@ -194,7 +201,6 @@ static void revoke(struct hwcpc_claim *claim)
 {
 	struct hwcpc_sampler *sampler = container_of(claim, struct hwcpc_sampler, claim);
 
-	WRITE_ONCE(sampler->port.revoked, true);
 	hwcpc_thread_ask(sampler, HWCPC_REQUEST_REVOKE);
 }
 

@@ -12,6 +12,7 @@
 #include "pmu_sysfs.h"
 #include "pmu_tally.h"
 #include "sampler.h"
+#include "source/adreno.h"
 
 #define TERM_EVENT	GENMASK_ULL(15, 0)
 #define TERM_BLOCK	GENMASK_ULL(31, 16)
@@ -210,7 +211,7 @@ static int choose_counter(struct counter *counter, u64 config, char *message)
 	if (number == HWCPC_PMU_INEXACT) {
 		counter->total = &tally->inexact;
 		/* Any counter keeps the samples coming. Every GPU has this one. */
-		if (tally->gpu.driver == HWCPC_DRIVER_KGSL)
+		if (hwcpc_is_adreno(&tally->gpu))
 			name.id.block = HWCPC_BLOCK_ADRENO;
 		else
 			name.id.countable = HWCPC_MALI_HEADER_SLOTS;

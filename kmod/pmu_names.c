@@ -50,7 +50,7 @@ static const struct texts texts = {
 
 static bool matches(const struct product *product, const struct hwcpc_gpu_info *gpu)
 {
-	if ((product->match == MALI_ID) == (gpu->driver == HWCPC_DRIVER_KGSL))
+	if ((product->match == MALI_ID) == hwcpc_is_adreno(gpu))
 		return false;
 	if (product->match == MALI_ID)
 		return product->id == hwcpc_mali_product_id(gpu->gpu_id);

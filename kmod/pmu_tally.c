@@ -9,6 +9,7 @@
 
 #include "pmu_tally.h"
 #include "sampler.h"
+#include "source/adreno.h"
 
 #define PERIOD_NS	(5 * HWCPC_MS)
 #define LOSSES		(HWCPC_SAMPLE_FAILED | HWCPC_SAMPLE_SATURATED)
@@ -182,7 +183,7 @@ static int share_feed(struct hwcpc_tally *tally, char *message)
 			list_add(&tally->node, &tallies);
 			return 0;
 		}
-		if (tally->gpu.driver != HWCPC_DRIVER_KGSL)
+		if (!hwcpc_is_adreno(&tally->gpu))
 			return no_such_counter(tally, message);
 	}
 	return 1;
@@ -198,7 +199,7 @@ static u32 list_counters(const struct hwcpc_tally *tally, struct hwcpc_counter_i
 	const struct hwcpc_tally *other;
 	u32 count = 1;
 
-	if (tally->gpu.driver != HWCPC_DRIVER_KGSL)
+	if (!hwcpc_is_adreno(&tally->gpu))
 		return 0;
 	ids[0] = tally->id;
 	spin_lock_irq(&lock);

@@ -6,6 +6,7 @@
 
 #include "db.h"
 #include "error.h"
+#include "source/adreno.h"
 #include "source/mali.h"
 #include "suggest.h"
 
@@ -28,8 +29,7 @@ const struct hwcpc_db_product *hwcpc_db_match_gpu(const struct hwcpc_db *db,
 {
 	const struct hwcpc_db_product *chip;
 
-	/* The two vendors' ids overlap: 0x06200000 is a Mali-T620, and looks like an a6xx. */
-	if (gpu->driver != HWCPC_DRIVER_KGSL)
+	if (!hwcpc_is_adreno(gpu))
 		return hwcpc_db_match_id(db, gpu->gpu_id);
 	chip = hwcpc_db_match_chip(db, gpu->gpu_id);
 	return chip ? chip : hwcpc_db_match_generation(db, gpu->gpu_id,

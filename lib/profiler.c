@@ -13,6 +13,7 @@
 #include "error.h"
 #include "perf_event.h"
 #include "selection.h"
+#include "source/adreno.h"
 #include "source/port.h"
 
 /* A set of enabled counters. */
@@ -255,7 +256,7 @@ static int find_gpu(struct hwcpc_profiler *profiler)
 		snprintf(profiler->gpu_cause, sizeof(profiler->gpu_cause), "%s", hwcpc_error());
 		return 0;
 	}
-	profiler->few_slots = gpu.driver == HWCPC_DRIVER_KGSL;
+	profiler->few_slots = hwcpc_is_adreno(&gpu);
 	err = hwcpc_db_open(&profiler->db);
 	return err ? err : hwcpc_view_open_gpu(&profiler->view, profiler->db, &gpu);
 }

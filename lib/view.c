@@ -7,6 +7,7 @@
 
 #include "equation.h"
 #include "error.h"
+#include "source/adreno.h"
 #include "view.h"
 
 #define STRING_CHUNK_BYTES	16384
@@ -148,7 +149,7 @@ static int append_slots(struct hwcpc_view *view, unsigned int slots)
 static void name_unknown(struct hwcpc_view *view, const struct hwcpc_gpu_info *gpu)
 {
 	struct hwcpc_db_product *unknown = &view->unknown;
-	bool adreno = gpu->driver == HWCPC_DRIVER_KGSL;
+	bool adreno = hwcpc_is_adreno(gpu);
 
 	if (view->entry && *gpu->model)
 		memcpy(view->unknown_name, gpu->model, sizeof(view->unknown_name) - 1);

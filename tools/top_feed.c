@@ -65,7 +65,7 @@ int top_feed_open_gpu(struct top_feed *feed, unsigned int index, const struct wo
 	open_tracer(feed);
 	while (open_session(feed, index)) {
 		/* An Adreno may be short of slots. */
-		if (gpu->info.driver != HWCPC_DRIVER_KGSL || scope == SCOPE_MAIN)
+		if (!hwcpc_view_product(gpu->view)->adreno || scope == SCOPE_MAIN)
 			return fail_library();
 		if (top_meters_select(gpu, extras, --scope))
 			return EXIT_FAILURE;

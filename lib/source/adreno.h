@@ -11,6 +11,12 @@
 #define HWCPC_ADRENO_BV_CP	0x2c
 #define HWCPC_ADRENO_MAX_DEFAULTS 24
 
+/* Otherwise it is a Mali. Ids cannot tell: 0x06200000 is a Mali-T620, and looks like an a6xx. */
+static inline bool hwcpc_is_adreno(const struct hwcpc_gpu_info *gpu)
+{
+	return gpu->driver == HWCPC_DRIVER_KGSL;
+}
+
 /* 5 for a chip with the counters of a5xx, and so on; 0 if its id is of no known family. */
 unsigned int hwcpc_adreno_generation(u64 chip_id);
 

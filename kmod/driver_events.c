@@ -53,22 +53,25 @@ static void cut_at(struct hwcpc_driver_events *driver, const char *name, struct 
 		hwcpc_probes_hook_in_modules(&driver->probes, probe, data);
 }
 
-/* Its scheduler's tracepoints pass only pointers, and fire for every GPU of the machine. */
-static int hook_panfrost(struct hwcpc_driver_events *driver, bool cut_at_jobs)
+static int hook_nothing(struct hwcpc_driver_events *driver, bool cut_at_jobs)
 {
-	return hwcpc_refuse(driver->lack, EOPNOTSUPP,
-			    "panfrost's jobs are not supported, only kbase's and KGSL's");
+	return hwcpc_refuse(driver->lack, EOPNOTSUPP, "%s's jobs are not supported",
+			    driver->source->driver->name);
 }
 
 static const struct hwcpc_driver_probes *probes_of(const struct hwcpc_source *source)
 {
-	static const struct hwcpc_driver_probes panfrost = {
-		sizeof(struct hwcpc_driver_events), hook_panfrost
+	/* panfrost's tracepoints pass only pointers, and fire for every GPU of the machine. */
+	static const struct hwcpc_driver_probes *const known[] = {
+		[HWCPC_DRIVER_KBASE] = &hwcpc_kbase_probes,
+		[HWCPC_DRIVER_KGSL] = &hwcpc_kgsl_probes,
 	};
+	static const struct hwcpc_driver_probes none = {
+		sizeof(struct hwcpc_driver_events), hook_nothing
+	};
+	enum hwcpc_driver id = source->driver->id;
 
-	if (source->driver == &hwcpc_kbase_driver)
-		return &hwcpc_kbase_probes;
-	return source->driver == &hwcpc_kgsl_driver ? &hwcpc_kgsl_probes : &panfrost;
+	return id < ARRAY_SIZE(known) && known[id] ? known[id] : &none;
 }
 
 int hwcpc_driver_events_attach(struct hwcpc_driver_events **out, struct hwcpc_events *events,

@@ -37,9 +37,10 @@ int hwcpc_port_accept(struct hwcpc_port *port, const struct hwcpc_hand_over *arg
 	node->driver = hwcpc_source_driver_of(entry);
 	if (!node->driver) {
 		fput(file);
-		return hwcpc_refuse(message, ENOTTY,
-				    "descriptor %d is no GPU: hand over a fresh one of /dev/mali0, /dev/kgsl-3d0 or panfrost's render node",
-				    arg->fd);
+		snprintf(message, HWCPC_MESSAGE_BYTES,
+			 "descriptor %d is no GPU: hand over a fresh one of ", arg->fd);
+		hwcpc_source_list_nodes(message);
+		return -ENOTTY;
 	}
 	node->index = arg->config.gpu;
 	snprintf(node->path, sizeof(node->path), "%.*s", (int)sizeof(arg->node) - 1, arg->node);

@@ -54,13 +54,18 @@ static const char *const panfrost_names[] = {
 	"js_features_15", "nr_core_groups", "thread_tls_alloc", "afbc_features",
 };
 
+static const struct {
+	const char *const *names;
+	size_t count;
+} drivers[] = {
+	[HWCPC_DRIVER_KBASE] = { kbase_names, ARRAY_SIZE(kbase_names) },
+	[HWCPC_DRIVER_KGSL] = { kgsl_names, ARRAY_SIZE(kgsl_names) },
+	[HWCPC_DRIVER_PANFROST] = { panfrost_names, ARRAY_SIZE(panfrost_names) },
+};
+
 const char *hwcpc_property_name(uint32_t driver, uint32_t id)
 {
-	if (driver == HWCPC_DRIVER_KBASE && id < ARRAY_SIZE(kbase_names))
-		return kbase_names[id];
-	if (driver == HWCPC_DRIVER_KGSL && id < ARRAY_SIZE(kgsl_names))
-		return kgsl_names[id];
-	if (driver == HWCPC_DRIVER_PANFROST && id < ARRAY_SIZE(panfrost_names))
-		return panfrost_names[id];
-	return NULL;
+	if (driver >= ARRAY_SIZE(drivers) || id >= drivers[driver].count)
+		return NULL;
+	return drivers[driver].names[id];
 }

@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "conditions.h"
+#include "driver.h"
 
 const char *const condition_keys[] = {
 	[CONDITION_KERNEL] = "kernel",
@@ -123,11 +124,10 @@ void conditions_read(struct conditions *conditions, const char *sysfs,
 	memset(conditions, 0, sizeof(*conditions));
 	if (!uname(&system))
 		SET(conditions, CONDITION_KERNEL, "%.127s", system.release);
-	if (!name)
+	if (!name || !driver_facts(gpu->driver)->sysfs_class)
 		return;
-	snprintf(node, sizeof(node), "%s/class/%s%s", sysfs,
-		 gpu->driver == HWCPC_DRIVER_KGSL ? "kgsl" :
-		 gpu->driver == HWCPC_DRIVER_KBASE ? "misc" : "drm", name);
+	snprintf(node, sizeof(node), "%s/class/%s%s", sysfs, driver_facts(gpu->driver)->sysfs_class,
+		 name);
 	if (gpu->driver == HWCPC_DRIVER_KGSL)
 		read_kgsl(conditions, node);
 	else

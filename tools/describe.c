@@ -31,17 +31,6 @@ const char *sample_flag_name(unsigned int bit)
 	return sample_flags[bit].name;
 }
 
-const char *driver_name(uint32_t driver)
-{
-	static const char *const names[] = {
-		[HWCPC_DRIVER_KBASE] = "kbase",
-		[HWCPC_DRIVER_KGSL] = "kgsl",
-		[HWCPC_DRIVER_PANFROST] = "panfrost",
-	};
-
-	return driver < ARRAY_SIZE(names) ? names[driver] : NULL;
-}
-
 const char *path_name(uint32_t path)
 {
 	return path == HWCPC_PATH_DIRECT ? "direct" : path == HWCPC_PATH_IOCTL ? "ioctl" : NULL;

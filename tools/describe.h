@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "driver.h"
 #include "gpu.h"
 #include "json.h"
 #include "quantity.h"
@@ -16,7 +17,6 @@
 const char *sample_flag_name(unsigned int bit);
 
 /* Each is NULL if the stream has none, or one from a later version. */
-const char *driver_name(uint32_t driver);
 const char *path_name(uint32_t path);
 const char *mode_name(uint32_t mode);
 

@@ -88,8 +88,9 @@ static void check_jobs(const struct gpu *gpu, const struct hwcpc_start_record *s
 
 	if (traces)
 		doctor_say(LEVEL_OK, "tracefs", NULL, "tracepoints can be recorded");
-	if (gpu->info.driver == HWCPC_DRIVER_PANFROST)
-		doctor_say(LEVEL_NOTE, "jobs", NULL, "panfrost's jobs are not supported");
+	if (driver_facts(gpu->info.driver)->lacks_jobs)
+		doctor_say(LEVEL_NOTE, "jobs", NULL, "%s's jobs are not supported",
+			   driver_name(gpu->info.driver));
 	else if (start->flags & HWCPC_START_JOBS ||
 		 (csf && traces && (machine_has(line_of("/sys/kernel/%s", slots).text) ||
 				    machine_has(line_of("/sys/kernel/debug/%s", slots).text))))

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "driver.h"
 #include "top_feed.h"
 
 /* The default goes by the samples, and at this rate would leave no room for jobs. */
@@ -34,8 +35,8 @@ static const char *why_no_jobs(const struct top_feed *feed)
 		return "record with --jobs to see them";
 	if (feed->why_untraced)
 		return feed->why_untraced;
-	if (feed->capture.gpu.info.driver == HWCPC_DRIVER_PANFROST)
-		return "hwcpc does not follow Panfrost's jobs";
+	if (driver_facts(feed->capture.gpu.info.driver)->lacks_jobs)
+		return "hwcpc does not follow this driver's jobs";
 	if (start->mode == HWCPC_MODE_NO_MODULE)
 		return "they need the module: load it with 'sudo insmod hwcpc.ko'";
 	return "they need root, and a driver with tracepoints for its jobs";

@@ -308,6 +308,9 @@ static void kbase_close(struct hwcpc_source *source)
 const struct hwcpc_source_driver hwcpc_kbase_driver = {
 	.bytes = sizeof(struct kbase_source),
 	.id = HWCPC_DRIVER_KBASE,
+	.name = "kbase",
+	/* It takes a new number each time that it is bound. */
+	.nodes = { "/dev/mali", 0, 256, NULL },
 	.ioctl_name = "kbase_ioctl",
 	.open = kbase_open,
 	.prepare = kbase_prepare,

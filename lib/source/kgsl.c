@@ -223,6 +223,8 @@ static int kgsl_prepare(struct hwcpc_source *source, const struct hwcpc_counter_
 const struct hwcpc_source_driver hwcpc_kgsl_driver = {
 	.bytes = sizeof(struct kgsl_source),
 	.id = HWCPC_DRIVER_KGSL,
+	.name = "KGSL",
+	.nodes = { "/dev/kgsl-3d", 0, 1, NULL },
 	.ioctl_name = "kgsl_ioctl",
 	.max_hz_path = KGSL_SYSFS "gpu_available_frequencies",
 	.open = kgsl_open,

@@ -183,6 +183,8 @@ static int panfrost_start(struct hwcpc_source *source)
 const struct hwcpc_source_driver hwcpc_panfrost_driver = {
 	.bytes = sizeof(struct panfrost_source),
 	.id = HWCPC_DRIVER_PANFROST,
+	.name = "panfrost",
+	.nodes = { "/dev/dri/renderD", 128, 64, "panfrost" },
 	.ioctl_name = "drm_ioctl",
 	.open = panfrost_open,
 	.prepare = panfrost_prepare,

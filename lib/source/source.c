@@ -6,75 +6,93 @@
 /* A 32-bit counter of a fast GPU fills in about a second. */
 #define DRAIN_NS (500 * HWCPC_MS)
 
-/* Device nodes that differ by a number. kbase takes a new one each time that it is bound. */
-static const struct node_family {
-	const char *stem;
-	u32 first, count;
-	const struct hwcpc_source_driver *driver;
-	const char *bound_to;	/* if other drivers' nodes have such names too */
-} families[] = {
+/* In the order in which GPUs are numbered. */
+static const struct hwcpc_source_driver *const drivers[] = {
 #ifndef HWCPC_NO_MALI
-	{ "/dev/mali", 0, 256, &hwcpc_kbase_driver, NULL },
-	{ "/dev/dri/renderD", 128, 64, &hwcpc_panfrost_driver, "panfrost" },
+	&hwcpc_kbase_driver,
+	&hwcpc_panfrost_driver,
 #endif
 #ifndef HWCPC_NO_ADRENO
-	{ "/dev/kgsl-3d", 0, 1, &hwcpc_kgsl_driver, NULL },
+	&hwcpc_kgsl_driver,
 #endif
-	{}
+	NULL
 };
 
 const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name)
 {
-	const struct node_family *family = families;
+	const struct hwcpc_source_driver *const *driver = drivers;
 
-	while (family->stem && strcmp(family->driver->ioctl_name, ioctl_name))
-		family++;
-	return family->driver;
+	while (*driver && strcmp((*driver)->ioctl_name, ioctl_name))
+		driver++;
+	return *driver;
 }
 
-static void name_node(struct hwcpc_node *node, const struct node_family *family, u32 i)
+static void name_node(struct hwcpc_node *node, const struct hwcpc_source_driver *driver, u32 i)
 {
-	node->driver = family->driver;
-	snprintf(node->path, sizeof(node->path), "%s%u", family->stem, family->first + i);
+	node->driver = driver;
+	snprintf(node->path, sizeof(node->path), "%s%u", driver->nodes.stem, driver->nodes.first + i);
+}
+
+#define append(message, ...) \
+	snprintf((message) + strlen(message), HWCPC_MESSAGE_BYTES - strlen(message), __VA_ARGS__)
+
+void hwcpc_source_list_nodes(char *message)
+{
+	const struct hwcpc_source_driver *const *driver;
+
+	for (driver = drivers; *driver; driver++) {
+		const struct hwcpc_node_family *nodes = &(*driver)->nodes;
+
+		if (driver != drivers)
+			append(message, "%s", driver[1] ? ", " : " or ");
+		if (nodes->bound_to)
+			append(message, "%sN of %s", nodes->stem, nodes->bound_to);
+		else
+			append(message, "%s%u", nodes->stem, nodes->first);
+	}
 }
 
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 {
-	const struct node_family *family;
+	const struct hwcpc_source_driver *const *driver;
 	u32 i, found = 0;
 
 	node->index = index;
-	for (family = families; family->stem; family++) {
-		for (i = 0; i < family->count && found < HWCPC_MAX_GPUS; i++) {
-			name_node(node, family, i);
-			if (hwcpc_port_exists(node->path, family->bound_to) && found++ == index)
+	for (driver = drivers; *driver; driver++) {
+		for (i = 0; i < (*driver)->nodes.count && found < HWCPC_MAX_GPUS; i++) {
+			name_node(node, *driver, i);
+			if (hwcpc_port_exists(node->path, (*driver)->nodes.bound_to) &&
+			    found++ == index)
 				return 0;
 		}
 	}
-	if (!families->stem)
+	if (!*drivers)
 		return hwcpc_refuse(message, ENODEV, "no GPU: this build leaves out every vendor");
-	if (!found)
-		return hwcpc_refuse(message, ENODEV,
-				    "no GPU to sample: there is no /dev/mali0, /dev/kgsl-3d0 or render node of panfrost; 'hwcpc doctor' tells why");
-	return hwcpc_refuse(message, ENODEV, "no GPU number %u: this machine has %u, from 0",
-			    index, found);
+	if (found)
+		return hwcpc_refuse(message, ENODEV, "no GPU number %u: this machine has %u, from 0",
+				    index, found);
+	snprintf(message, HWCPC_MESSAGE_BYTES, "no GPU to sample: there is no ");
+	hwcpc_source_list_nodes(message);
+	append(message, "; 'hwcpc doctor' tells why");
+	return -ENODEV;
 }
 
 int hwcpc_source_recognise(struct hwcpc_node *node, const char *name, const char *bound_to)
 {
-	const struct node_family *family;
+	const struct hwcpc_source_driver *const *driver;
 	int rank = 0;
 	u32 i;
 
-	for (family = families; family->stem; rank += family++->count) {
-		const char *stem = strrchr(family->stem, '/') + 1;
+	for (driver = drivers; *driver; rank += (*driver++)->nodes.count) {
+		const struct hwcpc_node_family *nodes = &(*driver)->nodes;
+		const char *stem = strrchr(nodes->stem, '/') + 1;
 
 		if (strncmp(name, stem, strlen(stem)) ||
-		    (family->bound_to && strcmp(family->bound_to, bound_to)))
+		    (nodes->bound_to && strcmp(nodes->bound_to, bound_to)))
 			continue;
-		for (i = 0; i < family->count; i++) {
-			name_node(node, family, i);
-			if (!strcmp(node->path + (stem - family->stem), name))
+		for (i = 0; i < nodes->count; i++) {
+			name_node(node, *driver, i);
+			if (!strcmp(node->path + (stem - nodes->stem), name))
 				return rank + i;
 		}
 	}

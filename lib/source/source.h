@@ -101,6 +101,13 @@ struct hwcpc_source {
 struct hwcpc_source_driver {
 	size_t bytes;
 	enum hwcpc_driver id;
+	const char *name;
+	/* Its device nodes, which differ by a number. */
+	struct hwcpc_node_family {
+		const char *stem;
+		u32 first, count;
+		const char *bound_to;	/* its platform driver, if others' nodes have such names too */
+	} nodes;
 	const char *ioctl_name;	/* the kernel's name for the entry point of the driver's node */
 	/* A file that begins with the highest clock rate, in Hz, if no ioctl gives that. */
 	const char *max_hz_path;
@@ -125,6 +132,9 @@ extern const struct hwcpc_source_driver hwcpc_kbase_driver, hwcpc_kgsl_driver, h
 
 /* The source whose driver has an entry point of this name, or NULL. */
 const struct hwcpc_source_driver *hwcpc_source_driver_of(const char *ioctl_name);
+
+/* Appends to @message the nodes that are looked for, as "/dev/mali0 or /dev/kgsl-3d0". */
+void hwcpc_source_list_nodes(char *message);
 
 /* Finds this machine's GPU number @index, and opens nothing. */
 int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message);

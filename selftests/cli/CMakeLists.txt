@@ -19,7 +19,7 @@ set_target_properties(cli-make_adreno PROPERTIES
 add_dependencies(selftests cli-make_adreno)
 
 add_executable(cli-conditions EXCLUDE_FROM_ALL conditions.c
-	       ${PROJECT_SOURCE_DIR}/tools/conditions_sysfs.c)
+	       ${PROJECT_SOURCE_DIR}/tools/conditions_sysfs.c ${PROJECT_SOURCE_DIR}/tools/driver.c)
 add_executable(cli-diff_odds EXCLUDE_FROM_ALL diff_odds.c ${PROJECT_SOURCE_DIR}/tools/diff_noise.c)
 foreach(program cli-conditions cli-diff_odds)
 	target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tools)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,17 +10,6 @@
 
 /* Empty for this machine. */
 static char root[MAX_ROOT_BYTES];
-
-struct line line_of(const char *format, ...)
-{
-	struct line line;
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(line.text, sizeof(line.text), format, args);
-	va_end(args);
-	return line;
-}
 
 int machine_set_root(const char *directory)
 {

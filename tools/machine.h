@@ -6,14 +6,7 @@
 #include <glob.h>
 #include <stdio.h>
 
-#include "command.h"
-
-/* Returned by value, so that several can be the arguments of one printf(). Longer text is cut. */
-struct line {
-	char text[1024];
-};
-
-PRINTF_LIKE(1) struct line line_of(const char *format, ...);
+#include "line.h"
 
 int machine_set_root(const char *directory);
 bool machine_is_this_one(void);

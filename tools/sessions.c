@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
-#include <stdarg.h>
 #include <string.h>
 
 #include "describe.h"
+#include "line.h"
 #include "listing.h"
 #include "text.h"
 
@@ -19,39 +19,28 @@ static struct {
 	bool json;
 } options;
 
-PRINTF_LIKE(1) static struct shown show(const char *format, ...)
-{
-	struct shown shown;
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(shown.text, sizeof(shown.text), format, args);
-	va_end(args);
-	return shown;
-}
-
-static struct shown cell(const struct hwcpc_listed_session *session, size_t column)
+static struct line cell(const struct hwcpc_listed_session *session, size_t column)
 {
 	const struct hwcpc_stats *stats = session->stats;
-	const struct shown row[NR_COLUMNS] = {
-		show("%" PRIu64, session->id),
-		show("%u", session->gpu->index),
-		show("%s", mode_name(session->mode) ?: "unknown"),
-		show("%s", path_name(session->path) ?: "unknown"),
-		show_pace(session),
-		show_count(session->counters),
-		show_bytes(session->ring_bytes),
-		show("%.2f%%", 100.0 * stats->cpu_ns / (session->age_ns ?: 1)),
-		show_count(stats->samples),
-		show_count(stats->late),
-		show_count(stats->ring_full),
-		show_count(stats->failed),
-		show_count(stats->events_lost),
-		session->perf ? show("-") : show("%u", session->pid),
-		session->perf ? show("-") : show("%u", session->uid),
-	};
 
-	return row[column];
+	/* The texts last only as long as the expression that makes them. */
+	return line_of("%s", (const char *[NR_COLUMNS]){
+		line_of("%" PRIu64, session->id).text,
+		line_of("%u", session->gpu->index).text,
+		mode_name(session->mode) ?: "unknown",
+		path_name(session->path) ?: "unknown",
+		show_pace(session).text,
+		show_count(session->counters).text,
+		show_bytes(session->ring_bytes).text,
+		line_of("%.2f%%", 100.0 * stats->cpu_ns / (session->age_ns ?: 1)).text,
+		show_count(stats->samples).text,
+		show_count(stats->late).text,
+		show_count(stats->ring_full).text,
+		show_count(stats->failed).text,
+		show_count(stats->events_lost).text,
+		session->perf ? "-" : line_of("%u", session->pid).text,
+		session->perf ? "-" : line_of("%u", session->uid).text,
+	}[column]);
 }
 
 static void print_table(const struct hwcpc_monitor *monitor)

@@ -1,70 +1,49 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
-#include <string.h>
 
 #include "describe.h"
 #include "line.h"
 #include "listing.h"
-#include "text.h"
+#include "table.h"
 
-/* The owner's name comes after these, since it can be of any width on a terminal. */
-static const char *const headings[] = {
-	"ID", "GPU", "MODE", "PATH", "RATE", "COUNTERS", "RING", "CPU", "SAMPLES", "LATE", "FULL",
-	"FAILED", "LOST", "PID", "UID",
-};
-
-#define NR_COLUMNS ARRAY_SIZE(headings)
+#define HEADINGS	"ID|GPU|MODE|PATH|RATE|COUNTERS|RING|CPU|SAMPLES|LATE|FULL|FAILED|LOST|PID|UID|OWNER"
+#define NR_COLUMNS	16
 
 static struct {
 	bool json;
 } options;
 
-static struct line cell(const struct hwcpc_listed_session *session, size_t column)
+static void add_row(struct text_table *table, const struct hwcpc_listed_session *session)
 {
 	const struct hwcpc_stats *stats = session->stats;
 
-	/* The texts last only as long as the expression that makes them. */
-	return line_of("%s", (const char *[NR_COLUMNS]){
-		line_of("%" PRIu64, session->id).text,
-		line_of("%u", session->gpu->index).text,
-		mode_name(session->mode) ?: "unknown",
-		path_name(session->path) ?: "unknown",
-		show_pace(session).text,
-		show_count(session->counters).text,
-		show_bytes(session->ring_bytes).text,
-		line_of("%.2f%%", 100.0 * stats->cpu_ns / (session->age_ns ?: 1)).text,
-		show_count(stats->samples).text,
-		show_count(stats->late).text,
-		show_count(stats->ring_full).text,
-		show_count(stats->failed).text,
-		show_count(stats->events_lost).text,
-		session->perf ? "-" : line_of("%u", session->pid).text,
-		session->perf ? "-" : line_of("%u", session->uid).text,
-	}[column]);
+	table_add(table, line_of("%" PRIu64, session->id).text);
+	table_add(table, line_of("%u", session->gpu->index).text);
+	table_add(table, mode_name(session->mode) ?: "unknown");
+	table_add(table, path_name(session->path) ?: "unknown");
+	table_add(table, show_pace(session).text);
+	table_add(table, show_count(session->counters).text);
+	table_add(table, show_bytes(session->ring_bytes).text);
+	table_add(table, line_of("%.2f%%", 100.0 * stats->cpu_ns / (session->age_ns ?: 1)).text);
+	table_add(table, show_count(stats->samples).text);
+	table_add(table, show_count(stats->late).text);
+	table_add(table, show_count(stats->ring_full).text);
+	table_add(table, show_count(stats->failed).text);
+	table_add(table, show_count(stats->events_lost).text);
+	table_add(table, session->perf ? "-" : line_of("%u", session->pid).text);
+	table_add(table, session->perf ? "-" : line_of("%u", session->uid).text);
+	table_add(table, session->perf ? "the perf PMU" : session->name);
 }
 
 static void print_table(const struct hwcpc_monitor *monitor)
 {
+	struct text_table table = { .nr_columns = NR_COLUMNS };
 	const struct hwcpc_listed_session *session;
-	size_t widths[NR_COLUMNS];
 
-	for (size_t column = 0; column < NR_COLUMNS; column++) {
-		widths[column] = strlen(headings[column]);
-		for (size_t i = 0; (session = hwcpc_monitor_session(monitor, i)); i++) {
-			size_t width = strlen(cell(session, column).text);
-
-			if (width > widths[column])
-				widths[column] = width;
-		}
-		printf("%*s  ", (int)widths[column], headings[column]);
-	}
-	puts("OWNER");
-	for (size_t i = 0; (session = hwcpc_monitor_session(monitor, i)); i++) {
-		for (size_t column = 0; column < NR_COLUMNS; column++)
-			printf("%*s  ", (int)widths[column], cell(session, column).text);
-		text_print(stdout, session->perf ? "the perf PMU" : session->name);
-		putchar('\n');
-	}
+	table_add_each(&table, HEADINGS);
+	for (size_t i = 0; (session = hwcpc_monitor_session(monitor, i)); i++)
+		add_row(&table, session);
+	table_print(&table);
 	for (size_t i = 0; (session = hwcpc_monitor_session(monitor, i)); i++)
 		if (session->stuck_ns)
 			printf("Session %" PRIu64 " is stuck: its dump is %s late.\n", session->id,

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#define TABLE_MAX_COLUMNS 12
+#define TABLE_MAX_COLUMNS 16
 
 /* Set the first two, and leave the rest as zeros. */
 struct text_table {

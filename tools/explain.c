@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cpu_names.h"
 #include "describe.h"
 #include "reference.h"
 #include "text.h"
@@ -114,9 +115,28 @@ static void print_title(const char *name, const char *what)
 	fputs("\n\n", stdout);
 }
 
-static void explain_counter(struct hwcpc_view *view, const struct hwcpc_counter *counter)
+static void print_unit(const struct hwcpc_counter *counter)
 {
 	static const char *const trends[] = { ", lower is better", "", ", higher is better" };
+
+	print_field(stdout, "Unit", "%s%s", counter->unit, trends[counter->trend + 1]);
+}
+
+static bool explain_cpu_counter(const char *name)
+{
+	const struct hwcpc_counter *counter = find_cpu_counter(name);
+
+	if (!counter)
+		return false;
+	print_title(counter->machine_name, counter->human_name);
+	print_wrapped("", 0, cpu_description(counter));
+	putchar('\n');
+	print_unit(counter);
+	return true;
+}
+
+static void explain_counter(struct hwcpc_view *view, const struct hwcpc_counter *counter)
+{
 	const char *text = hwcpc_view_prose(view, HWCPC_PROSE_COUNTER, counter->machine_name);
 
 	print_title(counter->machine_name, counter->human_name);
@@ -124,7 +144,7 @@ static void explain_counter(struct hwcpc_view *view, const struct hwcpc_counter 
 	if (text)
 		putchar('\n');
 	print_field(stdout, "GPU", "%s", hwcpc_view_display_name(view));
-	print_field(stdout, "Unit", "%s%s", counter->unit, trends[counter->trend + 1]);
+	print_unit(counter);
 	if (counter->section && counter->group)
 		print_field(stdout, "Group", "%s, in %s", counter->group, counter->section);
 	if (counter->stable_id >= 0)
@@ -176,12 +196,12 @@ static bool explain_preset(const struct hwcpc_view *view, const char *name)
 	return true;
 }
 
-/* Returns whether the view knows @name as something other than a counter. */
+/* Returns whether @name is known as something other than one of the view's counters. */
 static bool explain_other(struct hwcpc_view *view, const char *name)
 {
 	bool known = explain_prose(view, HWCPC_PROSE_TERM, name, "a term of the glossary");
 
-	return explain_preset(view, name) || known ||
+	return explain_preset(view, name) || known || explain_cpu_counter(name) ||
 	       explain_prose(view, HWCPC_PROSE_GROUP, find_heading(view, HWCPC_PROSE_GROUP, name),
 			     "a group of counters") ||
 	       explain_prose(view, HWCPC_PROSE_SECTION,

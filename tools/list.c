@@ -2,6 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cpu_names.h"
 #include "describe.h"
 #include "quantity.h"
 #include "reference.h"
@@ -85,6 +86,22 @@ static void json_headings(struct json *json, const char *key, struct hwcpc_view 
 	json_end(json, '}');
 }
 
+static void json_cpu_counters(struct json *json)
+{
+	const struct hwcpc_counter *counter;
+
+	json_begin(json, "cpu_counters", '[');
+	for (size_t i = 0; (counter = hwcpc_cpu_counter(i)); i++) {
+		json_begin(json, NULL, '{');
+		json_text(json, "machine_name", counter->machine_name);
+		json_text(json, "human_name", counter->human_name);
+		json_text(json, "unit", counter->unit);
+		json_text(json, "description", cpu_description(counter));
+		json_end(json, '}');
+	}
+	json_end(json, ']');
+}
+
 static void write_json(const struct gpu *gpu, const struct hwcpc_counter *const *counters)
 {
 	struct json json = { .line_depth = 2 };
@@ -103,6 +120,7 @@ static void write_json(const struct gpu *gpu, const struct hwcpc_counter *const 
 	for (size_t i = 0; (preset = hwcpc_view_preset(gpu->view, i)); i++)
 		json_text(&json, NULL, preset);
 	json_end(&json, ']');
+	json_cpu_counters(&json);
 	json_end(&json, '}');
 }
 
@@ -166,6 +184,15 @@ static void print_presets(const struct hwcpc_view *view)
 		if (!hwcpc_view_preset(view, i + 1))
 			putchar('\n');
 	}
+}
+
+static void print_cpu_counters(void)
+{
+	const struct hwcpc_counter *counter;
+
+	for (size_t i = 0; (counter = hwcpc_cpu_counter(i)); i++)
+		printf("%s%s", i ? ", " : "CPU counters for record: ", counter->machine_name);
+	putchar('\n');
 }
 
 static bool mentions(struct hwcpc_view *view, const struct hwcpc_counter *counter, const char *word)
@@ -262,8 +289,10 @@ static int show(const struct gpu *gpu, char **words, enum format format,
 		write_markdown(gpu, counters, !*words);
 	} else {
 		write_table(gpu->view, counters, flags & HWCPC_LIST_HARDWARE);
-		if (!*words && !flags)
+		if (!*words && !flags) {
 			print_presets(gpu->view);
+			print_cpu_counters();
+		}
 		if (!hwcpc_view_counter(gpu->view, 0) && hwcpc_view_product(gpu->view)->adreno)
 			puts("The database lacks this Adreno. Name a group and a selector, as CP.0.");
 	}

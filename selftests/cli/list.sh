@@ -131,6 +131,21 @@ test_explain_knows_terms_groups_and_presets() {
 	matches out '^Counters +MaliCoreActiveCy'
 }
 
+test_the_cpus_counters_are_listed_and_explained() {
+	hwcpc list --gpu Mali-G610 --json >json
+	holds json '.cpu_counters | length == 6 and all(.description | length > 0)'
+	hwcpc list --gpu Mali-G610 >text
+	for name in $(jq -r '.cpu_counters[].machine_name' json); do
+		has text "$name"
+		exits 0 hwcpc explain "$name"
+		matches out "^$name: CPU "
+	done
+	exits 0 hwcpc explain cpu-cache-misses
+	has out L1D_CACHE_REFILL
+	refuses 1 "no counter 'CpuCycles'" hwcpc explain CpuCycles --gpu G610
+	refuses 1 'no counter' hwcpc explain 'Cpu*'
+}
+
 test_explain_fails_for_what_the_gpu_lacks() {
 	refuses 1 "no counter 'MaliMainQueueUtil'" hwcpc explain MaliMainQueueUtil --gpu G610
 	refuses 1 'did you mean MaliCoreUtil' hwcpc explain CoreUtl --gpu G610

@@ -35,14 +35,17 @@ void range_close(struct range *range)
 	in_force_release(&range->later);
 }
 
+/* @record may lie further on in the same buffer, and is then overwritten by its own copy. */
 static void append(struct record_buffer *buffer, const struct hwcpc_record *record)
 {
-	if (buffer->bytes + record->size > buffer->capacity) {
-		buffer->capacity = 2 * (buffer->bytes + record->size);
+	size_t size = record->size;
+
+	if (buffer->bytes + size > buffer->capacity) {
+		buffer->capacity = 2 * (buffer->bytes + size);
 		buffer->data = must(realloc(buffer->data, buffer->capacity));
 	}
-	memmove(buffer->data + buffer->bytes, record, record->size);
-	buffer->bytes += record->size;
+	memmove(buffer->data + buffer->bytes, record, size);
+	buffer->bytes += size;
 }
 
 static void keep_event(struct range *range, const struct hwcpc_event_record *event)

@@ -33,6 +33,13 @@ test_ranges_that_meet_add_up_wherever_they_meet() {
 	done
 }
 
+test_a_long_event_that_waits_behind_a_short_one_is_whole() {
+	long=$(printf %0100d 7)
+	make_run '@500 mark 1 1 0 a' "@1500 mark 1 1 0 $long" '@1600 mark 1 1 0 c' 1 10 100
+	same "$(hwcpc export run --events --to 2ms 2>err | grep mark | cut -d, -f6 | paste -sd ' ')" \
+		"a $long c"
+}
+
 test_a_sample_goes_by_its_middle_and_the_times_covered_are_given() {
 	make_run 1 10 '3 on GPUActiveCy=100' 1000 10000
 	exits 0 hwcpc report run --from 1.4ms --to 3.6ms

@@ -68,6 +68,18 @@ static bool share(struct hwcpc_view *view, const char **string, const char *kept
 	return true;
 }
 
+static int grow(struct hwcpc_view *view)
+{
+	size_t capacity = view->capacity ? view->capacity * 2 : 1024;
+	void *counters = realloc(view->counters, capacity * sizeof(*view->counters));
+
+	if (!counters)
+		return hwcpc_fail(ENOMEM, "out of memory");
+	view->counters = counters;
+	view->capacity = capacity;
+	return 0;
+}
+
 int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *counter)
 {
 	static const struct hwcpc_counter none;
@@ -78,15 +90,8 @@ int hwcpc_view_append(struct hwcpc_view *view, const struct hwcpc_counter *count
 	if (view->nr_counters == HWCPC_MAX_VIEW_COUNTERS && !view->ends[HWCPC_PART_RETIRED])
 		return hwcpc_fail(E2BIG, "%s has more than %d counters", view->product->name,
 				  HWCPC_MAX_VIEW_COUNTERS);
-	if (view->nr_counters == view->capacity) {
-		size_t capacity = view->capacity ? view->capacity * 2 : 1024;
-		void *counters = realloc(view->counters, capacity * sizeof(copy));
-
-		if (!counters)
-			return hwcpc_fail(ENOMEM, "out of memory");
-		view->counters = counters;
-		view->capacity = capacity;
-	}
+	if (view->nr_counters == view->capacity && grow(view))
+		return -ENOMEM;
 	last = view->nr_counters ? &view->counters[view->nr_counters - 1] : &none;
 	if (!keep(view, &copy.machine_name) || !share(view, &copy.human_name, copy.machine_name) ||
 	    !share(view, &copy.source_name, copy.machine_name) ||
@@ -248,7 +253,9 @@ static int open_view(struct hwcpc_view **result, const struct hwcpc_db *db,
 	view->db = db;
 	view->entry = entry;
 	view->display_name = display_name;
-	err = fill(view, entry, gpu);
+	err = grow(view);
+	if (!err)
+		err = fill(view, entry, gpu);
 	if (err) {
 		hwcpc_view_close(view);
 		return err;

@@ -149,7 +149,9 @@ static void judge(struct diff *diff)
 	bool has_any = false, regressed = false;
 
 	diff->reason = find_doubt(diff);
-	for (struct line *line = diff->lines; line < diff->lines + diff->nr_lines; line++) {
+	for (size_t i = 0; i < diff->nr_lines; i++) {
+		struct line *line = &diff->lines[i];
+
 		if (is_compared(line))
 			compare(diff, line);
 		has_any |= is_compared(line);
@@ -159,7 +161,9 @@ static void judge(struct diff *diff)
 	}
 	if (!has_any && !diff->reason)
 		diff->reason = "the captures have no counter in common";
-	for (struct check *check = diff->checks; check < diff->checks + diff->nr_checks; check++) {
+	for (size_t i = 0; i < diff->nr_checks; i++) {
+		struct check *check = &diff->checks[i];
+
 		judge_check(diff, check);
 		regressed |= check->verdict == VERDICT_REGRESSION;
 		diff->reason = diff->reason ?: check->reason;

@@ -49,9 +49,12 @@ static const struct line **sort_lines(const struct diff *diff)
 	const struct line **sorted = must(calloc(diff->nr_lines + 1, sizeof(void *)));
 	size_t count = 0;
 
-	for (const struct line *line = diff->lines; line < diff->lines + diff->nr_lines; line++)
+	for (size_t i = 0; i < diff->nr_lines; i++) {
+		const struct line *line = &diff->lines[i];
+
 		if (line->required || line->on[BASE] || line->on[NEW])
 			sorted[count++] = line;
+	}
 	qsort((void *)sorted, count, sizeof(void *), by_change);
 	return sorted;
 }
@@ -257,7 +260,9 @@ void diff_explain(const struct diff *diff)
 			return;
 		}
 	}
-	for (const struct check *check = diff->checks; check < diff->checks + diff->nr_checks; check++) {
+	for (size_t i = 0; i < diff->nr_checks; i++) {
+		const struct check *check = &diff->checks[i];
+
 		if (check->reason) {
 			note("cannot judge %s: %s", diff->lines[check->line].name, check->reason);
 			return;
@@ -300,7 +305,9 @@ static void json_line(struct json *json, const struct line *line)
 static void json_checks(struct json *json, const struct diff *diff)
 {
 	json_begin(json, "checks", '[');
-	for (const struct check *check = diff->checks; check < diff->checks + diff->nr_checks; check++) {
+	for (size_t i = 0; i < diff->nr_checks; i++) {
+		const struct check *check = &diff->checks[i];
+
 		json_begin(json, NULL, '{');
 		json_text(json, "name", diff->lines[check->line].name);
 		json_text(json, "direction", check->below ? "below" : "above");

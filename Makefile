@@ -22,7 +22,7 @@ compiler := $(CC)
 endif
 
 .PHONY: all programs test-programs module android pmu-names install install-module deb \
-	static-arm64 demo test test-packages lint clean FORCE
+	static-arm64 demo test test-packages fuzz lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -140,6 +140,9 @@ test:
 
 test-packages:
 	@selftests/run installed
+
+fuzz:
+	@selftests/fuzz/run
 
 lint:
 	@selftests/lint

@@ -2,9 +2,8 @@
 # Sets db_sources to a generated C file that holds db/'s JSON. The build runs this same file as a
 # script to write it, so a cross build needs no tool but CMake.
 
-get_filename_component(db_dir ${CMAKE_CURRENT_LIST_DIR}/../db ABSOLUTE)
-
 if(NOT CMAKE_SCRIPT_MODE_FILE)
+	get_filename_component(db_dir ${CMAKE_CURRENT_LIST_DIR}/../db ABSOLUTE)
 	file(GLOB db_files CONFIGURE_DEPENDS ${db_dir}/*.json ${db_dir}/text/*.json)
 	if(NOT HWCPC_MALI)
 		list(FILTER db_files EXCLUDE REGEX "/mali[^/]*$")
@@ -15,7 +14,7 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
 	set(db_sources ${CMAKE_CURRENT_BINARY_DIR}/db_builtin.c)
 	add_custom_command(OUTPUT ${db_sources}
 		COMMAND ${CMAKE_COMMAND} "-Ddb_files=${db_files}" -Doutput=${db_sources}
-			-P ${CMAKE_CURRENT_LIST_FILE}
+			-Ddb_dir=${db_dir} -P ${CMAKE_CURRENT_LIST_FILE}
 		DEPENDS ${db_files} ${CMAKE_CURRENT_LIST_FILE}
 		COMMENT "Embedding the counter database" VERBATIM)
 	return()

@@ -7,28 +7,26 @@
 #define GROUP_MEMORY	5
 #define GROUP_FRONT_END	7
 
-void hwcpc_mali_map_append(struct hwcpc_mali_map *map, u32 block, u64 instances, bool holes)
+static void append_block(struct hwcpc_mali_map *map, u32 block, u64 instances, bool holes)
 {
 	int instance;
 
 	for (instance = 0; instance < fls64(instances); instance++) {
-		if (block < HWCPC_MALI_BLOCKS)
-			map->positions[block][instance] = map->nr_positions;
+		map->positions[block][instance] = map->nr_positions;
 		if (holes || (instances & BIT_ULL(instance)))
 			map->nr_positions++;
 	}
-	if (block < HWCPC_MALI_BLOCKS)
-		map->instances[block] = instances;
+	map->instances[block] = instances;
 }
 
 void hwcpc_mali_map_flat(struct hwcpc_mali_map *map, const struct hwcpc_gpu_info *gpu, bool holes)
 {
 	memset(map, 0, sizeof(*map));
 	map->slots = gpu->block_slots;
-	hwcpc_mali_map_append(map, HWCPC_BLOCK_FRONT_END, 1, holes);
-	hwcpc_mali_map_append(map, HWCPC_BLOCK_TILER, 1, holes);
-	hwcpc_mali_map_append(map, HWCPC_BLOCK_MEMORY, hwcpc_low_bits(gpu->l2_slices), holes);
-	hwcpc_mali_map_append(map, HWCPC_BLOCK_CORE, gpu->core_mask, holes);
+	append_block(map, HWCPC_BLOCK_FRONT_END, 1, holes);
+	append_block(map, HWCPC_BLOCK_TILER, 1, holes);
+	append_block(map, HWCPC_BLOCK_MEMORY, hwcpc_low_bits(gpu->l2_slices), holes);
+	append_block(map, HWCPC_BLOCK_CORE, gpu->core_mask, holes);
 }
 
 void hwcpc_mali_map_grouped(struct hwcpc_mali_map *map, const u64 *groups, u32 nr_groups)

@@ -16,10 +16,10 @@ struct hwcpc_mali_map {
 	u16 positions[HWCPC_MALI_BLOCKS][HWCPC_MAX_INSTANCES];
 };
 
-/* Appends a block type. With @holes, absent instances below the highest take room too. */
-void hwcpc_mali_map_append(struct hwcpc_mali_map *map, u32 block, u64 instances, bool holes);
-
-/* The usual order: front end, tiler, L2 slices, shader cores. */
+/*
+ * The usual order: front end, tiler, L2 slices, shader cores. With @holes, absent instances below
+ * the highest take room too.
+ */
 void hwcpc_mali_map_flat(struct hwcpc_mali_map *map, const struct hwcpc_gpu_info *gpu, bool holes);
 
 /* Mali-T600, T620 and T720 have eight blocks for each core group. */

@@ -62,6 +62,9 @@ enum hwcpc_visibility {
 /* The countable of a counter that is common to all Adrenos, each of which has its own number. */
 #define HWCPC_NO_COUNTABLE UINT32_MAX
 
+/* The section of a metric that a selection defines. */
+#define HWCPC_METRIC_SECTION "Your Metrics"
+
 /* A counter of one product. A string that does not apply is NULL. */
 struct hwcpc_counter {
 	const char *machine_name;	/* as "MaliGPUActiveCy" */

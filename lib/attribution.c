@@ -31,6 +31,7 @@ struct hwcpc_attribution {
 	uint64_t lost_until_ns;
 	bool after_failure;	/* no dump has succeeded since one failed */
 	uint64_t late;
+	size_t nr_columns;
 };
 
 int hwcpc_attribution_open(struct hwcpc_attribution **result, const struct hwcpc_reader *reader,
@@ -47,10 +48,11 @@ int hwcpc_attribution_open(struct hwcpc_attribution **result, const struct hwcpc
 		return hwcpc_fail(EINVAL, "an attribution needs a decoder, and a taker of rows");
 	attribution = calloc(1, sizeof(*attribution));
 	if (!attribution)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
+	attribution->nr_columns = hwcpc_decoder_batch(options.decoder)->nr_columns;
 	attribution->ledger = hwcpc_ledger_open(&options);
 	ret = attribution->ledger ? hwcpc_pairing_open(&attribution->pairing, reader, options.by) :
-				    hwcpc_no_memory();
+				    hwcpc_out_of_memory();
 	if (!ret)
 		ret = hwcpc_pairing_open(&attribution->scout, reader, options.by);
 	if (ret) {
@@ -85,12 +87,29 @@ static uint64_t earlier(uint64_t time_ns, uint64_t by_ns)
 	return time_ns > by_ns ? time_ns - by_ns : 0;
 }
 
+/* Each group costs memory for each column, here and in a digest. */
+static int next_activity(const struct hwcpc_attribution *attribution, struct hwcpc_pairing *pairing,
+			 uint64_t until_ns, struct hwcpc_activity **activity)
+{
+	int ret = hwcpc_pairing_next(pairing, until_ns, activity);
+	uint64_t nr_groups;
+
+	if (ret <= 0 || (*activity)->group == HWCPC_NO_GROUP)
+		return ret;
+	nr_groups = (*activity)->group + 1;
+	if (nr_groups * attribution->nr_columns <= HWCPC_MAX_GROUP_COLUMNS)
+		return ret;
+	return hwcpc_fail(E2BIG, "%u names or processes times %zu counters are more than %d: %s",
+			  (unsigned int)nr_groups, attribution->nr_columns, HWCPC_MAX_GROUP_COLUMNS,
+			  "choose fewer counters");
+}
+
 static int scout_until(struct hwcpc_attribution *attribution, uint64_t until_ns)
 {
 	struct hwcpc_activity *activity;
 	int ret;
 
-	while ((ret = hwcpc_pairing_next(attribution->scout, until_ns, &activity)) > 0) {
+	while ((ret = next_activity(attribution, attribution->scout, until_ns, &activity)) > 0) {
 		if (!(activity->flags & HWCPC_ACTIVITY_NO_BEGIN))
 			continue;
 		ret = hwcpc_pairing_expect(attribution->pairing, activity);
@@ -138,8 +157,8 @@ static int note_events(struct hwcpc_attribution *attribution,
 	struct hwcpc_activity *activity;
 	int ret;
 
-	while ((ret = hwcpc_pairing_next(attribution->pairing, next ? next->end_ns : UINT64_MAX,
-					 &activity)) > 0) {
+	while ((ret = next_activity(attribution, attribution->pairing,
+				    next ? next->end_ns : UINT64_MAX, &activity)) > 0) {
 		uint64_t time_ns = activity->user ? activity->end_ns : activity->begin_ns;
 
 		if (attribution->has_booked && time_ns < attribution->booked_ns) {
@@ -216,8 +235,8 @@ static int hold(struct hwcpc_attribution *attribution, struct hwcpc_span span)
 	const struct hwcpc_record *record;
 	int ret;
 
-	if (attribution->head > bytes) {
-		memcpy(attribution->held, attribution->held + attribution->head, bytes);
+	if (attribution->head > bytes || attribution->head > HOLD_BYTES / 2) {
+		memmove(attribution->held, attribution->held + attribution->head, bytes);
 		attribution->head = 0;
 		attribution->tail = bytes;
 	}

@@ -214,6 +214,8 @@ static int load_product(struct hwcpc_db_product *entry, const cJSON *family, con
 	if (!nr_names || (!product->nr_ids && !product->adreno) || !design)
 		return hwcpc_fail(EINVAL, "it needs \"names\", \"ids\" and a \"design\"");
 
+	for (const char *at = entry->names[0]; *at; at++)
+		entry->name_hash = entry->name_hash * 65599 + hwcpc_lower(*at);
 	entry->json = json;
 	entry->sold_as = hwcpc_member(json, "sold_as");
 	cJSON_ArrayForEach(item, entry->sold_as)
@@ -246,7 +248,8 @@ static int load_products(struct hwcpc_db *db, const cJSON *file, const char *lab
 		/* Only a user's product can have the name of an earlier one. */
 		if (file == builtin)
 			same = db->nr_products;
-		while (!hwcpc_same_letters(db->products[same].names[0], entry->names[0]))
+		while (db->products[same].name_hash != entry->name_hash ||
+		       !hwcpc_same_letters(db->products[same].names[0], entry->names[0]))
 			same++;
 		/* The last of a name wins, and comes last so that its ids win too. */
 		if (same < db->nr_products) {
@@ -334,6 +337,11 @@ static int load_user_file(struct hwcpc_db *db, const struct hwcpc_db_file *file)
 
 	if (err)
 		return err;
+	if (cJSON_GetArraySize(hwcpc_member(json, "designs")) > HWCPC_MAX_DESIGNS) {
+		cJSON_Delete(json);
+		return hwcpc_fail(E2BIG, "%s has more than %d designs", file->path,
+				  HWCPC_MAX_DESIGNS);
+	}
 	if (builtin_file(db, file->name) || hwcpc_db_is_text(file))
 		cJSON_Delete(json);
 	else

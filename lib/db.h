@@ -15,6 +15,8 @@
 #define HWCPC_MAX_PRESETS	64
 #define HWCPC_MAX_DB_FILES	128
 #define HWCPC_MAX_DB_FILE_BYTES	(1 << 20)
+#define HWCPC_MAX_DB_BYTES	(4 << 20)	/* in all; parsed, they can be 40 times that */
+#define HWCPC_MAX_DESIGNS	256
 #define HWCPC_MAX_DB_DEPTH	32
 
 #define HWCPC_TEXT_FOLDER	"text/"
@@ -60,6 +62,7 @@ struct hwcpc_db_product {
 	const cJSON *sold_as;	/* names, each with its fewest cores; may be NULL */
 	const char *names[HWCPC_MAX_PRODUCT_NAMES + 1];
 	uint64_t ids[HWCPC_MAX_PRODUCT_IDS];
+	uint64_t name_hash;	/* of the first, in lower case */
 	bool any_patch[HWCPC_MAX_PRODUCT_IDS];	/* the id was written with a last byte of xx */
 };
 
@@ -69,6 +72,7 @@ struct hwcpc_db {
 	cJSON *adreno;
 	struct hwcpc_db_file user_files[HWCPC_MAX_DB_FILES];
 	size_t nr_user_files;
+	size_t user_bytes;
 	/* The user's files that add to the built-in ones, each under its path. */
 	cJSON *additions;
 	struct hwcpc_db_product *products;

@@ -64,6 +64,10 @@ static int read_file(struct hwcpc_db *db, const char *root, const char *folder, 
 	if (status.st_size > HWCPC_MAX_DB_FILE_BYTES)
 		return hwcpc_fail(E2BIG, "%s is larger than %d bytes", path,
 				  HWCPC_MAX_DB_FILE_BYTES);
+	db->user_bytes += status.st_size;
+	if (db->user_bytes > HWCPC_MAX_DB_BYTES)
+		return hwcpc_fail(E2BIG, "the files of %s are larger than %d bytes in all", root,
+				  HWCPC_MAX_DB_BYTES);
 
 	copy = malloc(strlen(path) + status.st_size + 2);
 	if (!copy)

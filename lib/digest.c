@@ -11,6 +11,8 @@
 #define EXACT_ROWS	100000
 #define EXACT_VALUES	2000000
 #define SIGN		(1ull << 63)
+/* In a column of reals, where it would be a NaN. */
+#define NO_KEY		0
 /* A page is a double's sign and exponent, and a bucket the next 8 bits. */
 #define NR_PAGES	4096
 #define NR_BUCKETS	256
@@ -23,11 +25,17 @@ struct bucket {
 	uint64_t highest;
 };
 
-struct series {
+struct histogram {
 	uint64_t count;
+	struct bucket *pages[NR_PAGES];
+};
+
+/* Rows of keys: each row itself while they are few, and then a histogram for each column. */
+struct series {
+	uint64_t nr_rows;
 	uint64_t *keys;
-	size_t capacity;
-	struct bucket **pages;
+	size_t capacity;	/* in rows */
+	struct histogram *histograms;
 };
 
 /* A batch that the digest fills. */
@@ -50,14 +58,18 @@ struct group {
 	struct hwcpc_group shown;
 	struct hwcpc_activity first;
 	struct kept_row *longest[HWCPC_NR_LONGEST];
-	struct series series[];		/* each column's, then the durations */
+	struct series values;
+	struct series durations;
 };
 
 struct hwcpc_digest {
 	const struct hwcpc_batch *batch;
 	struct table *percentiles;	/* these two are of the group that was last asked for */
 	struct table *longest[HWCPC_NR_LONGEST];
+	size_t nr_columns;
 	uint64_t exact_rows;
+	uint64_t *row;			/* the keys that are being added */
+	uint64_t *column;		/* those whose percentiles are being found */
 	struct group **groups;
 	size_t capacity;
 };
@@ -96,31 +108,40 @@ int hwcpc_digest_open(struct hwcpc_digest **result, const struct hwcpc_batch *ba
 
 	*result = NULL;
 	if (!digest)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	digest->percentiles = make_table(batch, HWCPC_NR_PERCENTILES);
-	whole = digest->percentiles;
+	digest->nr_columns = batch->nr_columns;
+	digest->exact_rows = fitting < EXACT_ROWS ? fitting : EXACT_ROWS;
+	digest->row = calloc(batch->nr_columns + 1, sizeof(uint64_t));
+	digest->column = calloc(digest->exact_rows + 1, sizeof(uint64_t));
+	whole = digest->percentiles && digest->row && digest->column;
 	for (size_t i = 0; whole && i < HWCPC_NR_LONGEST; i++) {
 		digest->longest[i] = make_table(batch, 1);
 		whole = digest->longest[i];
 	}
 	if (!whole) {
 		hwcpc_digest_close(digest);
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	}
 	digest->batch = batch;
-	digest->exact_rows = fitting < EXACT_ROWS ? fitting : EXACT_ROWS;
 	*result = digest;
 	return 0;
 }
 
-static void free_group(struct group *group, size_t nr_series)
+static void release_series(const struct series *series, size_t width)
 {
-	for (struct series *series = group->series; series < group->series + nr_series; series++) {
-		for (size_t page = 0; series->pages && page < NR_PAGES; page++)
-			free(series->pages[page]);
-		free(series->pages);
-		free(series->keys);
-	}
+	for (size_t i = 0; series->histograms && i < width; i++)
+		for (size_t page = 0; page < NR_PAGES; page++)
+			if (series->histograms[i].pages[page])
+				free(series->histograms[i].pages[page]);
+	free(series->histograms);
+	free(series->keys);
+}
+
+static void free_group(struct group *group, size_t nr_columns)
+{
+	release_series(&group->values, nr_columns);
+	release_series(&group->durations, 1);
 	for (size_t i = 0; i < HWCPC_NR_LONGEST; i++)
 		free(group->longest[i]);
 	free(group);
@@ -132,10 +153,12 @@ void hwcpc_digest_close(struct hwcpc_digest *digest)
 		return;
 	for (size_t i = 0; i < digest->capacity; i++)
 		if (digest->groups[i])
-			free_group(digest->groups[i], digest->percentiles->batch.nr_columns + 1);
+			free_group(digest->groups[i], digest->nr_columns);
 	for (size_t i = 0; i < HWCPC_NR_LONGEST; i++)
 		free(digest->longest[i]);
 	free(digest->groups);
+	free(digest->row);
+	free(digest->column);
 	free(digest->percentiles);
 	free(digest);
 }
@@ -153,50 +176,77 @@ static uint64_t key_of(double value)
 	return bits_of(value) & SIGN ? ~bits_of(value) : bits_of(value) | SIGN;
 }
 
-static inline int count_key(struct series *series, uint64_t key, bool integer)
+/* A series has a column for each of @like's or, if that is NULL, one of integers. */
+static size_t width_of(const struct hwcpc_batch *like)
 {
-	uint64_t place = integer ? key_of((double)key) : key;
-	struct bucket **page = &series->pages[place >> 52], *bucket;
+	return like ? like->nr_columns : 1;
+}
 
-	if (!*page)
-		*page = calloc(NR_BUCKETS, sizeof(**page));
-	if (!*page)
-		return hwcpc_no_memory();
-	bucket = *page + (place >> 44) % NR_BUCKETS;
-	bucket->count++;
-	bucket->highest = key > bucket->highest ? key : bucket->highest;
+static bool is_integer(const struct hwcpc_batch *like, size_t column)
+{
+	return !like || like->columns[column]->integers;
+}
+
+static int count_row(struct histogram *histogram, const struct hwcpc_batch *like,
+		     const uint64_t *keys)
+{
+	for (size_t i = 0, width = width_of(like); i < width; i++, histogram++) {
+		uint64_t place = is_integer(like, i) ? key_of((double)keys[i]) : keys[i];
+		struct bucket **page = &histogram->pages[place >> 52], *bucket;
+
+		if (place == NO_KEY)
+			continue;
+		if (!*page)
+			*page = calloc(NR_BUCKETS, sizeof(**page));
+		if (!*page)
+			return hwcpc_out_of_memory();
+		bucket = *page + (place >> 44) % NR_BUCKETS;
+		bucket->count++;
+		bucket->highest = keys[i] > bucket->highest ? keys[i] : bucket->highest;
+		histogram->count++;
+	}
 	return 0;
 }
 
-static int make_histogram(struct series *series, bool integer)
+static int make_histograms(struct series *series, const struct hwcpc_batch *like)
 {
 	int ret = 0;
 
-	series->pages = calloc(NR_PAGES, sizeof(void *));
-	if (!series->pages)
-		return hwcpc_no_memory();
-	for (size_t i = 0; !ret && i < series->count; i++)
-		ret = count_key(series, series->keys[i], integer);
+	series->histograms = calloc(width_of(like), sizeof(*series->histograms));
+	if (!series->histograms)
+		return hwcpc_out_of_memory();
+	for (size_t i = 0; !ret && i < series->nr_rows; i++)
+		ret = count_row(series->histograms, like, series->keys + i * width_of(like));
 	free(series->keys);
 	series->keys = NULL;
 	return ret;
 }
 
-static inline int add_key(const struct hwcpc_digest *digest, struct series *series, uint64_t key,
-			  bool integer)
+/* There may be thousands of groups with one row each, so the first gets no room to spare. */
+static int keep_row(struct series *series, const uint64_t *keys, size_t width)
 {
-	int ret = series->count == digest->exact_rows ? make_histogram(series, integer) : 0;
+	if (series->nr_rows == series->capacity) {
+		size_t capacity = 2 * series->capacity + 1;
+		uint64_t *grown = realloc(series->keys, capacity * width * sizeof(*keys));
 
-	if (ret)
-		return ret;
-	if (series->pages) {
-		series->count++;
-		return count_key(series, key, integer);
+		if (!grown)
+			return hwcpc_out_of_memory();
+		series->keys = grown;
+		series->capacity = capacity;
 	}
-	ret = hwcpc_reserve(&series->keys, &series->capacity, series->count + 1, sizeof(key));
-	if (!ret)
-		series->keys[series->count++] = key;
-	return ret;
+	memcpy(series->keys + series->nr_rows++ * width, keys, width * sizeof(*keys));
+	return 0;
+}
+
+static int add_row(const struct hwcpc_digest *digest, struct series *series,
+		   const struct hwcpc_batch *like, const uint64_t *keys)
+{
+	int ret;
+
+	if (series->nr_rows < digest->exact_rows)
+		return keep_row(series, keys, width_of(like));
+	ret = series->histograms ? 0 : make_histograms(series, like);
+	return ret ? ret : count_row(series->histograms, like, keys);
 }
 
 static void copy_row(struct kept_row *kept, const struct hwcpc_row *row)
@@ -225,7 +275,7 @@ static int keep_if_long(struct group *group, const struct hwcpc_row *row)
 	} else {
 		kept = malloc(sizeof(*kept) + row->total->nr_columns * sizeof(uint64_t));
 		if (!kept)
-			return hwcpc_no_memory();
+			return hwcpc_out_of_memory();
 		group->shown.nr_longest++;
 	}
 	copy_row(kept, row);
@@ -245,7 +295,7 @@ static void note_move(struct hwcpc_group *shown, uint64_t from_ns, uint64_t to_n
 
 static int add_timed(struct hwcpc_digest *digest, struct group *group, const struct hwcpc_row *row)
 {
-	int ret = add_key(digest, &group->series[digest->batch->nr_columns], row->duration_ns, true);
+	int ret = add_row(digest, &group->durations, NULL, &row->duration_ns);
 
 	group->shown.timed_rows++;
 	if (row->covered_end_ns) {
@@ -264,7 +314,7 @@ static struct group *group_of(struct hwcpc_digest *digest, const struct hwcpc_ac
 	group = &digest->groups[activity->group];
 	if (*group)
 		return *group;
-	*group = calloc(1, sizeof(**group) + (digest->batch->nr_columns + 1) * sizeof(struct series));
+	*group = calloc(1, sizeof(**group));
 	if (*group)
 		(*group)->first = *activity;
 	return *group;
@@ -281,7 +331,7 @@ int hwcpc_digest_add(struct hwcpc_digest *digest, const struct hwcpc_row *row)
 		return 0;
 	group = group_of(digest, row->activity);
 	if (!group)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	group->shown.rows++;
 	group->shown.exact_rows += row->exact;
 	group->shown.complete_rows += row->complete;
@@ -290,30 +340,21 @@ int hwcpc_digest_add(struct hwcpc_digest *digest, const struct hwcpc_row *row)
 	group->shown.shared_ns += row->shared_ns;
 	if (!(row->activity->flags & untimed))
 		ret = add_timed(digest, group, row);
-	for (size_t i = 0; !ret && row->complete && i < digest->batch->nr_columns; i++) {
+	if (ret || !row->complete || !digest->nr_columns)
+		return ret;
+	for (size_t i = 0; i < digest->nr_columns; i++) {
 		const struct hwcpc_column *column = row->total->columns[i];
 
-		if (column->integers)
-			ret = add_key(digest, &group->series[i], column->integers[0], true);
-		else if (isfinite(column->reals[0]))
-			ret = add_key(digest, &group->series[i], key_of(column->reals[0]), false);
+		digest->row[i] = column->integers ? column->integers[0] :
+				 isfinite(column->reals[0]) ? key_of(column->reals[0]) : NO_KEY;
 	}
-	return ret;
+	return add_row(digest, &group->values, digest->batch, digest->row);
 }
 
-static int ascending(const void *left, const void *right)
+/* In these two, @rank counts from 1. */
+static uint64_t key_in_histogram(const struct histogram *histogram, uint64_t rank)
 {
-	const uint64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
-/* @rank counts from 1. */
-static uint64_t key_at(const struct series *series, uint64_t rank)
-{
-	if (!series->pages)
-		return series->keys[rank - 1];
-	for (struct bucket **page = series->pages;; page++) {
+	for (struct bucket *const *page = histogram->pages;; page++) {
 		for (size_t i = 0; *page && i < NR_BUCKETS; i++) {
 			if (rank <= (*page)[i].count)
 				return (*page)[i].highest;
@@ -322,15 +363,52 @@ static uint64_t key_at(const struct series *series, uint64_t rank)
 	}
 }
 
-static void find_percentiles(struct series *series, uint64_t *values, bool integer)
+/* Narrows @keys down by the highest bit in which they differ: 64 passes at most, in any order. */
+static uint64_t key_among(uint64_t *keys, size_t count, uint64_t rank)
 {
-	if (series->count && !series->pages)
-		qsort(series->keys, series->count, sizeof(*series->keys), ascending);
-	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++) {
-		uint64_t key = integer ? 0 : key_of(NAN);
+	for (;;) {
+		uint64_t differing = 0, bit;
+		size_t lower = 0;
 
-		if (series->count)
-			key = key_at(series, (series->count * percents[i] + 99) / 100);
+		for (size_t i = 1; i < count; i++)
+			differing |= keys[i] ^ keys[0];
+		if (!differing)
+			return keys[0];
+		bit = SIGN >> __builtin_clzll(differing);
+		for (size_t i = 0; i < count; i++) {
+			uint64_t key = keys[i];
+
+			keys[i] = keys[lower];
+			keys[lower] = key;
+			lower += !(key & bit);
+		}
+		if (rank <= lower) {
+			count = lower;
+		} else {
+			keys += lower;
+			count -= lower;
+			rank -= lower;
+		}
+	}
+}
+
+static void find_percentiles(const struct hwcpc_digest *digest, const struct series *series,
+			     const struct hwcpc_batch *like, size_t column, uint64_t *values)
+{
+	const struct histogram *histogram = series->histograms ? &series->histograms[column] : NULL;
+	uint64_t count = histogram ? histogram->count : 0;
+	bool integer = is_integer(like, column);
+
+	for (size_t row = 0, width = width_of(like); !histogram && row < series->nr_rows; row++) {
+		digest->column[count] = series->keys[row * width + column];
+		count += integer || digest->column[count] != NO_KEY;
+	}
+	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++) {
+		uint64_t key = integer ? 0 : key_of(NAN), rank = (count * percents[i] + 99) / 100;
+
+		if (count)
+			key = histogram ? key_in_histogram(histogram, rank) :
+					  key_among(digest->column, count, rank);
 		values[i] = integer ? key : key & SIGN ? key & ~SIGN : ~key;
 	}
 }
@@ -349,7 +427,6 @@ const struct hwcpc_group *hwcpc_digest_group(struct hwcpc_digest *digest, size_t
 {
 	struct group *group = index < digest->capacity ? digest->groups[index] : NULL;
 	struct table *table = digest->percentiles;
-	size_t nr_columns = digest->batch->nr_columns;
 	struct hwcpc_group *shown;
 
 	if (!group)
@@ -362,9 +439,9 @@ const struct hwcpc_group *hwcpc_digest_group(struct hwcpc_digest *digest, size_t
 		shown->longest[i] = show_row(digest, group->longest[i], digest->longest[i]);
 	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++)
 		table->flags[i] = shown->complete_rows ? 0 : HWCPC_SAMPLE_UNKNOWN;
-	find_percentiles(&group->series[nr_columns], shown->durations, true);
-	for (size_t i = 0; i < nr_columns; i++)
-		find_percentiles(&group->series[i], table->values + i * HWCPC_NR_PERCENTILES,
-				 digest->batch->columns[i]->integers);
+	find_percentiles(digest, &group->durations, NULL, 0, shown->durations);
+	for (size_t i = 0; i < digest->nr_columns; i++)
+		find_percentiles(digest, &group->values, digest->batch, i,
+				 table->values + i * HWCPC_NR_PERCENTILES);
 	return shown;
 }

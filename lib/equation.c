@@ -116,7 +116,8 @@ static int parse_number(struct parser *parser)
 		end = after;
 	}
 	if (whole + decimals > MAX_DIGITS || exponent > MAX_EXPONENT || exponent < -MAX_EXPONENT)
-		return refuse(parser, ERANGE, "the number is too long");
+		return refuse(parser, ERANGE, "the number is too long: the limit is %d digits, and e%d",
+			      MAX_DIGITS, MAX_EXPONENT);
 	snprintf(text, sizeof(text), "%.*s%.*se%ld", whole, parser->at, decimals, fraction,
 		 exponent - decimals);
 	term.literal = strtod(text, NULL);
@@ -203,7 +204,8 @@ static int peek_name(struct parser *parser, char text[HWCPC_MAX_NAME + 1])
 	peek(parser);
 	for (const char *at = parser->at; is_letter(*at) || is_digit(*at) || *at == '.'; at++) {
 		if (length == HWCPC_MAX_NAME)
-			return refuse(parser, ENAMETOOLONG, "the name is too long");
+			return refuse(parser, ENAMETOOLONG, "the name is too long: the limit is %d bytes",
+				      HWCPC_MAX_NAME);
 		text[length++] = *at;
 	}
 	text[length] = '\0';
@@ -353,7 +355,7 @@ struct hwcpc_metric *hwcpc_metric_new(const char *name, const char *equation, si
 	metric->counter = (struct hwcpc_counter) {
 		.machine_name = metric->strings,
 		.human_name = metric->strings,
-		.section = "Your Metrics",
+		.section = HWCPC_METRIC_SECTION,
 		.unit = "",
 		.equation = memcpy(stpcpy(metric->strings, name) + 1, equation, length),
 		.stable_id = -1,

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
  * There is one running total. A partition notes it when its activities change, and books the
- * difference at the next change. So a sample costs the same however many names are open.
+ * difference at the next change. So a sample costs the same however many names are open. In the
+ * same way an account notes its partition's totals when it begins to claim samples, and takes the
+ * difference when it stops. So an event costs the same however many activities share.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "chain.h"
 #include "decoder.h"
 #include "ledger.h"
 #include "names.h"
@@ -17,13 +20,24 @@
 
 #define WORD_LOST	(HWCPC_WORD_FLAGGED + __builtin_ctz(HWCPC_SAMPLE_EVENTS_LOST))
 
+/* What a partition has booked so far. */
+struct progress {
+	uint64_t samples;
+	uint64_t lost_samples;
+	uint64_t shared_samples;
+	uint64_t shared_ns;
+	uint64_t until_ns;
+};
+
 /* A row in the making. */
 struct account {
 	struct hwcpc_activity activity;
 	struct hwcpc_row row;
 	uint64_t *counts;	/* NULL until it has any */
 	uint64_t doubts;	/* the ledger's, when it began; 0 for a process */
-	uint64_t visit;
+	uint64_t claims;	/* how many of its items do */
+	struct hwcpc_link link;		/* these two while any does */
+	struct progress at_claim;
 	uint64_t open_jobs;	/* of a process */
 	uint64_t busy_since_ns;
 	struct hwcpc_activity *sharers;
@@ -33,20 +47,24 @@ struct account {
 struct item {
 	struct account own;
 	struct account *owner;	/* that, or its process's */
-	struct item *next;
+	struct hwcpc_link link;
+	bool is_running;	/* which of its partition's chains it is in, until it ends */
 	bool claims;		/* the samples that are booked next */
 };
 
 /* One division of all samples. */
 struct partition {
-	struct item *items;
-	struct item **last;
+	struct hwcpc_chain begun;	/* items, by what they did in the current sample */
+	struct hwcpc_chain ended;
+	struct hwcpc_chain running;
+	struct hwcpc_chain owners;	/* the accounts that claim */
+	size_t nr_owners;
 	struct partition *next_touched;
 	bool touched;		/* by an event in the current sample */
 	bool changed;		/* who claims, since @shared began */
 	struct account shared;
 	struct account none;
-	uint64_t booked_ns;
+	struct progress progress;
 	uint64_t booked[];
 };
 
@@ -63,11 +81,7 @@ struct hwcpc_ledger {
 	struct account **processes;	/* by group */
 	size_t nr_processes;
 	struct hwcpc_names sets;	/* each has an account */
-	struct account **owners;	/* those that claim what is being booked */
-	size_t owners_capacity;
-	const struct hwcpc_activity **sharers;
-	size_t sharers_capacity;
-	uint64_t visit;
+	const struct hwcpc_activity *sharers[HWCPC_MAX_LISTED_SHARERS];
 	uint64_t doubts;
 };
 
@@ -98,6 +112,14 @@ static void free_account(struct account *account)
 	free(account);
 }
 
+static void free_items(const struct hwcpc_chain *items)
+{
+	for (struct hwcpc_link *link = items->oldest, *next; link; link = next) {
+		next = link->newer;
+		free_account(&hwcpc_linked(link, struct item, link)->own);
+	}
+}
+
 void hwcpc_ledger_close(struct hwcpc_ledger *ledger)
 {
 	if (!ledger)
@@ -107,10 +129,9 @@ void hwcpc_ledger_close(struct hwcpc_ledger *ledger)
 
 		if (!partition)
 			continue;
-		for (struct item *item = partition->items, *next; item; item = next) {
-			next = item->next;
-			free_account(&item->own);
-		}
+		free_items(&partition->begun);
+		free_items(&partition->ended);
+		free_items(&partition->running);
 		release(&partition->shared);
 		release(&partition->none);
 		free(partition);
@@ -122,8 +143,6 @@ void hwcpc_ledger_close(struct hwcpc_ledger *ledger)
 	hwcpc_names_release(&ledger->sets);
 	free(ledger->partitions);
 	free(ledger->processes);
-	free(ledger->owners);
-	free(ledger->sharers);
 	free(ledger);
 }
 
@@ -151,11 +170,8 @@ static int give(struct hwcpc_ledger *ledger, struct account *account)
 	struct hwcpc_activity *activity = &account->activity;
 	const uint64_t *counts = account->counts ? account->counts : ledger->zeros;
 	struct hwcpc_row *row = &account->row;
-	int ret = hwcpc_reserve(&ledger->sharers, &ledger->sharers_capacity, row->nr_sharers,
-				sizeof(void *));
+	int ret;
 
-	if (ret)
-		return ret;
 	for (size_t i = 0; i < row->nr_sharers; i++)
 		ledger->sharers[i] = &account->sharers[i];
 	if (activity->kind >= HWCPC_ACTIVITY_SHARED) {
@@ -206,106 +222,108 @@ static int by_group(const void *left, const void *right)
 }
 
 /* The account of these processes together; NULL if there cannot be one. */
-static struct account *set_account(struct hwcpc_ledger *ledger, size_t count)
+static struct account *set_account(struct hwcpc_ledger *ledger, struct account **owners,
+				   size_t count)
 {
 	char key[MAX_SET_SIZE * sizeof("ffffffff,")], *end = key;
-	struct hwcpc_name *set;
+	struct hwcpc_named *set;
 
 	if (count > MAX_SET_SIZE || ledger->sets.count == MAX_SETS)
 		return NULL;
-	qsort(ledger->owners, count, sizeof(void *), by_group);
-	for (size_t i = 0; i < count; i++)
-		end += sprintf(end, "%x,", ledger->owners[i]->activity.group);
+	qsort((void *)owners, count, sizeof(void *), by_group);
+	/* Any digits will do, and sprintf() is slow. */
+	for (size_t i = 0; i < count; i++, *end++ = ',')
+		for (uint32_t rest = owners[i]->activity.group; rest; rest >>= 4)
+			*end++ = (char)('a' + (rest & 15));
+	*end = '\0';
 	set = hwcpc_names_get(&ledger->sets, 0, key);
 	if (set && !set->data)
 		set->data = calloc(1, sizeof(struct account));
 	return set ? set->data : NULL;
 }
 
-static int find_shared(struct hwcpc_ledger *ledger, struct partition *partition, size_t count,
-		       struct account **result)
+/* NULL if there is no memory. */
+static struct account *find_shared(struct hwcpc_ledger *ledger, struct partition *partition)
 {
-	struct account *account = NULL;
+	struct account *owners[HWCPC_MAX_LISTED_SHARERS], *account = NULL;
+	const struct hwcpc_link *link = partition->owners.oldest;
+	size_t count = 0;
 
+	do {
+		owners[count++] = hwcpc_linked(link, struct account, link);
+		link = link->newer;
+	} while (link && count < HWCPC_MAX_LISTED_SHARERS);
 	if (ledger->options.by == HWCPC_BY_PROCESS)
-		account = set_account(ledger, count);
-	*result = account = account ? account : &partition->shared;
+		account = set_account(ledger, owners, count);
+	if (!account)
+		account = &partition->shared;
 	if (account->sharers)
-		return 0;
+		return account;
 	account->sharers = malloc(count * sizeof(*account->sharers));
 	if (!account->sharers)
-		return hwcpc_no_memory();
+		return NULL;
 	for (size_t i = 0; i < count; i++)
-		account->sharers[i] = ledger->owners[i]->activity;
+		account->sharers[i] = owners[i]->activity;
 	account->row.nr_sharers = count;
+	account->row.nr_unlisted_sharers = partition->nr_owners - count;
 	account->activity = partition->shared.activity;
 	account->doubts = ledger->doubts;
-	return 0;
+	return account;
 }
 
-/* Lists the different accounts that claim the samples, and returns how many. */
-static int find_owners(struct hwcpc_ledger *ledger, const struct partition *partition)
+/* Extends @account over what was booked between @from and @to. */
+static void cover(const struct hwcpc_ledger *ledger, struct account *account,
+		  const struct progress *from, const struct progress *to)
 {
-	int count = 0;
-
-	ledger->visit++;
-	for (const struct item *item = partition->items; item; item = item->next) {
-		if (!item->claims || item->owner->visit == ledger->visit)
-			continue;
-		if (hwcpc_reserve(&ledger->owners, &ledger->owners_capacity, count + 1,
-				  sizeof(void *)))
-			return hwcpc_no_memory();
-		item->owner->visit = ledger->visit;
-		ledger->owners[count++] = item->owner;
-	}
-	return count;
-}
-
-static void cover(struct account *account, uint64_t begin_ns, uint64_t end_ns, uint32_t flags)
-{
+	if (from->samples == to->samples)
+		return;
 	if (!account->row.covered_end_ns)
-		account->row.covered_begin_ns = begin_ns;
-	account->row.covered_end_ns = end_ns;
-	account->activity.flags |= flags;
+		account->row.covered_begin_ns = from->samples ? from->until_ns : ledger->first_ns;
+	account->row.covered_end_ns = to->until_ns;
+	if (from->lost_samples != to->lost_samples)
+		account->activity.flags |= HWCPC_ACTIVITY_LOST;
 }
 
 /* Books the samples that were added since the partition's last change. */
 static int book(struct hwcpc_ledger *ledger, struct partition *partition)
 {
-	const uint64_t *running = ledger->running, now_ns = ledger->now_ns;
-	uint64_t *booked = partition->booked, *counts;
-	uint64_t since_ns = booked[HWCPC_WORD_SAMPLES] ? partition->booked_ns : ledger->first_ns;
-	uint32_t flags = running[WORD_LOST] != booked[WORD_LOST] ? HWCPC_ACTIVITY_LOST : 0;
+	const struct progress before = partition->progress;
+	struct progress *after = &partition->progress;
+	const uint64_t *running = ledger->running;
+	uint64_t *booked = partition->booked, *counts, length_ns;
 	struct account *account = &partition->none;
-	int count, ret = 0;
+	int ret;
 
-	if (running[HWCPC_WORD_SAMPLES] == booked[HWCPC_WORD_SAMPLES])
+	if (running[HWCPC_WORD_SAMPLES] == before.samples)
 		return 0;
-	if (partition->changed)
-		ret = give_shared(ledger, partition);
-	count = ret ? ret : find_owners(ledger, partition);
-	if (count == 1)
-		account = ledger->owners[0];
-	else if (count > 1)
-		ret = find_shared(ledger, partition, count, &account);
-	if (count < 0 || ret)
-		return count < 0 ? count : ret;
-	for (int i = 0; count > 1 && i < count; i++) {
-		cover(ledger->owners[i], since_ns, now_ns, flags | HWCPC_ACTIVITY_SHARES);
-		ledger->owners[i]->row.shared_ns += now_ns - since_ns;
-	}
-
-	if (!account->counts)
+	ret = partition->changed ? give_shared(ledger, partition) : 0;
+	if (ret)
+		return ret;
+	if (partition->nr_owners == 1)
+		account = hwcpc_linked(partition->owners.oldest, struct account, link);
+	else if (partition->nr_owners)
+		account = find_shared(ledger, partition);
+	if (account && !account->counts)
 		account->counts = calloc(ledger->nr_words, sizeof(uint64_t));
-	counts = account->counts;
+	counts = account ? account->counts : NULL;
 	if (!counts)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	for (size_t i = 0, words = ledger->nr_words; i < words; i++)
 		counts[i] += running[i] - booked[i];
 	memcpy(booked, running, ledger->nr_words * sizeof(uint64_t));
-	cover(account, since_ns, now_ns, flags);
-	account->row.sampled_ns += now_ns - since_ns;
-	partition->booked_ns = now_ns;
+
+	length_ns = ledger->now_ns - (before.samples ? before.until_ns : ledger->first_ns);
+	after->samples = running[HWCPC_WORD_SAMPLES];
+	after->lost_samples = running[WORD_LOST];
+	after->until_ns = ledger->now_ns;
+	if (partition->nr_owners > 1) {
+		after->shared_samples += after->samples - before.samples;
+		after->shared_ns += length_ns;
+	}
+	/* An owner is covered when it stops claiming. */
+	if (partition->nr_owners != 1)
+		cover(ledger, account, &before, after);
+	account->row.sampled_ns += length_ns;
 	return 0;
 }
 
@@ -323,7 +341,6 @@ static struct partition *partition_of(struct hwcpc_ledger *ledger,
 	partition = calloc(1, sizeof(*partition) + ledger->nr_words * sizeof(uint64_t));
 	if (!partition)
 		return NULL;
-	partition->last = &partition->items;
 	partition->changed = true;
 	partition->none.activity = (struct hwcpc_activity){
 		.kind = HWCPC_ACTIVITY_NONE,
@@ -367,10 +384,28 @@ static void end_in_process(struct account *process, const struct hwcpc_activity 
 		process->row.duration_ns += job->end_ns - process->busy_since_ns;
 }
 
-static void set_claim(struct partition *partition, struct item *item, bool claims)
+static void set_claim(const struct hwcpc_ledger *ledger, struct partition *partition,
+		      struct item *item, bool claims)
 {
-	partition->changed |= item->claims != claims;
+	const struct progress *now = &partition->progress;
+	struct account *owner = item->owner;
+
+	if (item->claims == claims)
+		return;
 	item->claims = claims;
+	partition->changed = true;
+	if (claims && !owner->claims++) {
+		hwcpc_chain_add(&partition->owners, &owner->link);
+		partition->nr_owners++;
+		owner->at_claim = *now;
+	} else if (!claims && !--owner->claims) {
+		hwcpc_chain_remove(&partition->owners, &owner->link);
+		partition->nr_owners--;
+		cover(ledger, owner, &owner->at_claim, now);
+		owner->row.shared_ns += now->shared_ns - owner->at_claim.shared_ns;
+		if (now->shared_samples != owner->at_claim.shared_samples)
+			owner->activity.flags |= HWCPC_ACTIVITY_SHARES;
+	}
 }
 
 /*
@@ -394,8 +429,7 @@ static struct item *begin(struct hwcpc_ledger *ledger, struct partition *partiti
 
 	if (!item)
 		return NULL;
-	*partition->last = item;
-	partition->last = &item->next;
+	hwcpc_chain_add(&partition->begun, &item->link);
 	activity->user = item;
 	item->own.activity = *activity;
 	item->own.activity.ended = false;
@@ -403,10 +437,12 @@ static struct item *begin(struct hwcpc_ledger *ledger, struct partition *partiti
 	if (!next || (activity->begin_ns < next->begin_ns &&
 		      !(activity->flags & (HWCPC_ACTIVITY_NO_BEGIN | HWCPC_ACTIVITY_LATE))))
 		item->own.activity.flags |= HWCPC_ACTIVITY_CLIPPED;
-	set_claim(partition, item, next && begins_within(activity, next));
 	item->owner = ledger->options.by == HWCPC_BY_PROCESS ? begin_in_process(ledger, activity) :
 							       &item->own;
-	return item->owner ? item : NULL;
+	if (!item->owner)
+		return NULL;
+	set_claim(ledger, partition, item, next && begins_within(activity, next));
+	return item;
 }
 
 int hwcpc_ledger_note(struct hwcpc_ledger *ledger, struct hwcpc_activity *activity,
@@ -415,7 +451,7 @@ int hwcpc_ledger_note(struct hwcpc_ledger *ledger, struct hwcpc_activity *activi
 	struct partition *partition = partition_of(ledger, activity);
 	struct item *item = activity->user;
 	struct hwcpc_activity *own;
-	int ret = partition ? book(ledger, partition) : hwcpc_no_memory();
+	int ret = partition ? book(ledger, partition) : hwcpc_out_of_memory();
 
 	if (!partition || ret)
 		return ret;
@@ -427,10 +463,12 @@ int hwcpc_ledger_note(struct hwcpc_ledger *ledger, struct hwcpc_activity *activi
 	if (!item)
 		item = begin(ledger, partition, activity, next);
 	if (!item)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	if (!activity->ended)
 		return 0;
 
+	hwcpc_chain_remove(item->is_running ? &partition->running : &partition->begun, &item->link);
+	hwcpc_chain_add(&partition->ended, &item->link);
 	own = &item->own.activity;
 	own->ended = true;
 	own->end_ns = activity->end_ns;
@@ -438,29 +476,38 @@ int hwcpc_ledger_note(struct hwcpc_ledger *ledger, struct hwcpc_activity *activi
 	if (!next && own->end_ns > ledger->now_ns)
 		own->flags |= HWCPC_ACTIVITY_CLIPPED;
 	/* Even a mark that also began in this sample claims it: it cannot have waited. */
-	set_claim(partition, item, next && own->end_ns > next->begin_ns);
+	set_claim(ledger, partition, item, next && own->end_ns > next->begin_ns);
 	if (item->owner != &item->own)
 		end_in_process(item->owner, own);
 	return 0;
 }
 
+static struct item *take_item(struct hwcpc_chain *items)
+{
+	struct hwcpc_link *link = items->oldest;
+
+	if (!link)
+		return NULL;
+	hwcpc_chain_remove(items, link);
+	return hwcpc_linked(link, struct item, link);
+}
+
 static int step(struct hwcpc_ledger *ledger, struct partition *partition)
 {
-	struct item **link = &partition->items, *item;
 	int ret = book(ledger, partition);
+	struct item *item;
 
-	while (!ret && (item = *link)) {
-		set_claim(partition, item, !item->own.activity.ended);
-		if (item->claims) {
-			link = &item->next;
-			continue;
-		}
-		*link = item->next;
+	while ((item = take_item(&partition->begun))) {
+		set_claim(ledger, partition, item, true);
+		item->is_running = true;
+		hwcpc_chain_add(&partition->running, &item->link);
+	}
+	while (!ret && (item = take_item(&partition->ended))) {
+		set_claim(ledger, partition, item, false);
 		if (item->owner == &item->own)
 			ret = give(ledger, &item->own);
 		free_account(&item->own);
 	}
-	partition->last = link;
 	partition->touched = false;
 	return ret;
 }

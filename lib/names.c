@@ -8,7 +8,7 @@
 
 #define NR_BUCKETS 16384
 
-int hwcpc_no_memory(void)
+int hwcpc_out_of_memory(void)
 {
 	return hwcpc_fail(ENOMEM, "out of memory");
 }
@@ -21,7 +21,7 @@ int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_byt
 		return 0;
 	grown = count < SIZE_MAX / 2 / item_bytes ? realloc(*items, 2 * count * item_bytes) : NULL;
 	if (!grown)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	memset(grown + *capacity * item_bytes, 0, (2 * count - *capacity) * item_bytes);
 	*items = grown;
 	*capacity = 2 * count;
@@ -30,33 +30,40 @@ int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_byt
 
 static size_t bucket_of(uint64_t key, const char *text)
 {
-	const uint64_t golden = 0x9e3779b97f4a7c15;
-	uint64_t hash = key * golden;
+	uint64_t hash = hwcpc_mix(0, key);
 
 	while (*text)
-		hash = (hash + (unsigned char)*text++) * golden;
+		hash = hwcpc_mix(hash, (unsigned char)*text++);
 	return (hash >> 40) % NR_BUCKETS;
 }
 
-struct hwcpc_name *hwcpc_names_get(struct hwcpc_names *names, uint64_t key, const char *text)
+struct hwcpc_named *hwcpc_names_find(const struct hwcpc_names *names, uint64_t key,
+				     const char *text)
 {
-	struct hwcpc_name **bucket, *name;
+	struct hwcpc_named *name = names->buckets ? names->buckets[bucket_of(key, text)] : NULL;
 
+	while (name && (name->key != key || strcmp(name->text, text) != 0))
+		name = name->next;
+	return name;
+}
+
+struct hwcpc_named *hwcpc_names_get(struct hwcpc_names *names, uint64_t key, const char *text)
+{
+	struct hwcpc_named **bucket, *name = hwcpc_names_find(names, key, text);
+
+	if (name)
+		return name;
 	if (!names->buckets)
 		names->buckets = calloc(NR_BUCKETS, sizeof(void *));
 	if (!names->buckets)
 		return NULL;
 	bucket = &names->buckets[bucket_of(key, text)];
-	for (name = *bucket; name; name = name->next)
-		if (name->key == key && !strcmp(name->text, text))
-			return name;
-
 	if (hwcpc_reserve(&names->list, &names->capacity, names->count + 1, sizeof(void *)))
 		return NULL;
 	name = malloc(sizeof(*name) + strlen(text) + 1);
 	if (!name)
 		return NULL;
-	*name = (struct hwcpc_name){ .next = *bucket, .key = key, .index = names->count };
+	*name = (struct hwcpc_named){ .next = *bucket, .key = key, .index = names->count };
 	memcpy(name->text, text, strlen(text) + 1);
 	names->list[names->count++] = name;
 	*bucket = name;
@@ -69,4 +76,5 @@ void hwcpc_names_release(struct hwcpc_names *names)
 		free(names->list[i]);
 	free(names->list);
 	free(names->buckets);
+	*names = (struct hwcpc_names){ 0 };
 }

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct hwcpc_name {
-	struct hwcpc_name *next;	/* with the same hash */
+struct hwcpc_named {
+	struct hwcpc_named *next;	/* with the same hash */
 	uint64_t key;
 	uint32_t index;
 	uint64_t count;			/* these two are the user's, and start as zero */
@@ -17,19 +17,27 @@ struct hwcpc_name {
 
 /* Starts as zeros. */
 struct hwcpc_names {
-	struct hwcpc_name **buckets;
-	struct hwcpc_name **list;
+	struct hwcpc_named **buckets;
+	struct hwcpc_named **list;
 	size_t count;
 	size_t capacity;
 };
 
+/* Adds @word to a hash, whose high bits are the good ones. */
+static inline uint64_t hwcpc_mix(uint64_t hash, uint64_t word)
+{
+	return ((hash ^ hash >> 32) + word) * 0x9e3779b97f4a7c15;
+}
+
+struct hwcpc_named *hwcpc_names_find(const struct hwcpc_names *names, uint64_t key,
+				     const char *text);
 /* Adds it if it is new. NULL if there is no memory. */
-struct hwcpc_name *hwcpc_names_get(struct hwcpc_names *names, uint64_t key, const char *text);
+struct hwcpc_named *hwcpc_names_get(struct hwcpc_names *names, uint64_t key, const char *text);
 void hwcpc_names_release(struct hwcpc_names *names);
 
 /* Makes room in the array at @address for @count items. New ones are zeros. */
 int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_bytes);
 
-int hwcpc_no_memory(void);
+int hwcpc_out_of_memory(void);
 
 #endif

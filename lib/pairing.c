@@ -2,56 +2,65 @@
 /* Puts events in time order, and finds each end's begin. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <hwcpc/events.h>
 
+#include "chain.h"
+#include "edges.h"
 #include "error.h"
-#include "names.h"
 #include "pairing.h"
 #include "reader.h"
 
-enum edge_type {
-	EDGE_IGNORED,
-	EDGE_EXPECTED,	/* the begin that an end lacks */
-	EDGE_BEGIN,
-	EDGE_END,
+#define BUCKET_BITS	12
+#define MAX_KEYS	3
+
+/* What an open activity can be looked up by. */
+enum key_type {
+	KEY_SERIAL,	/* of its end, if it has no begin */
+	KEY_JOB,
+	KEY_TRACK,	/* these three are within its group, but for jobs, whose ends have no names */
+	KEY_PROCESS,
+	KEY_GROUP,
 };
 
-struct edge {
-	uint64_t time_ns;
-	uint64_t serial;	/* its event's place in the stream; if expected, its end's */
-	uint64_t track;		/* of a loss, its end */
-	uint64_t value;
-	struct hwcpc_name *group;	/* NULL for a loss, and for a job's end */
-	uint32_t pid;
-	uint8_t kind;		/* enum hwcpc_activity_kind */
-	uint8_t type;		/* enum edge_type */
-	uint8_t flags;		/* that it gives its activity */
+struct key {
+	enum key_type type;
+	uint64_t first;
+	uint64_t second;
+};
+
+struct entry {
+	struct hwcpc_link link;
+	struct key key;
+	struct open *open;
 };
 
 struct open {
 	struct hwcpc_activity activity;
-	struct open *older;
 	uint64_t serial;
 	uint64_t losses;	/* that were over when it began */
+	struct hwcpc_link link;
+	size_t nr_entries;
+	struct entry entries[];
 };
 
 struct hwcpc_pairing {
 	enum hwcpc_by by;
-	struct edge *heap;
-	size_t nr_edges;
-	size_t capacity;
+	struct hwcpc_edges edges;
 	uint64_t serial;
-	struct hwcpc_names groups;	/* each counts its activities, and lists the open ones */
-	struct hwcpc_name *jobs;	/* does that for all jobs, whose ends have no names */
+	struct hwcpc_names groups;	/* each counts its activities */
+	uint64_t nr_jobs;
+	struct hwcpc_chain open;
 	size_t nr_open;
-	struct open given;		/* the last that ended */
+	struct open *given;		/* the last that ended */
+	struct hwcpc_activity loss;	/* the last */
 	uint64_t losses;
 	uint64_t unseen_since_ns;	/* where the last loss began, or the stream */
 	uint64_t lost_until_ns;
 	bool finished;
 	uint64_t end_ns;
-	size_t nr_emptied;		/* groups, once finished */
+	struct hwcpc_chain buckets[1 << BUCKET_BITS];	/* of entries */
 };
 
 int hwcpc_pairing_open(struct hwcpc_pairing **result, const struct hwcpc_reader *reader,
@@ -63,111 +72,122 @@ int hwcpc_pairing_open(struct hwcpc_pairing **result, const struct hwcpc_reader 
 	if ((unsigned int)by > HWCPC_BY_SPAN)
 		return hwcpc_fail(EINVAL, "unknown kind of attribution %d", (int)by);
 	pairing = calloc(1, sizeof(*pairing));
-	if (pairing)
-		pairing->jobs = calloc(1, sizeof(*pairing->jobs));
-	if (!pairing || !pairing->jobs) {
-		free(pairing);
-		return hwcpc_no_memory();
-	}
+	if (!pairing)
+		return hwcpc_out_of_memory();
 	pairing->by = by == HWCPC_BY_PROCESS ? HWCPC_BY_JOB : by;
 	pairing->unseen_since_ns = hwcpc_reader_start(reader)->start_ns;
 	*result = pairing;
 	return 0;
 }
 
-/* A list that still has anything open, or NULL. */
-static struct open **any_list(struct hwcpc_pairing *pairing)
+static struct hwcpc_chain *bucket_of(struct hwcpc_pairing *pairing, const struct key *key)
 {
-	if (pairing->jobs->data)
-		return (struct open **)&pairing->jobs->data;
-	for (; pairing->nr_emptied < pairing->groups.count; pairing->nr_emptied++)
-		if (pairing->groups.list[pairing->nr_emptied]->data)
-			return (struct open **)&pairing->groups.list[pairing->nr_emptied]->data;
+	uint64_t hash = hwcpc_mix(hwcpc_mix(key->type, key->first), key->second);
+
+	return &pairing->buckets[hash >> (64 - BUCKET_BITS)];
+}
+
+static struct key key_of(const struct hwcpc_edge *edge, enum key_type type)
+{
+	uint64_t group = edge->kind == HWCPC_ACTIVITY_JOB ? 0 : edge->group->index;
+
+	switch (type) {
+	case KEY_SERIAL:
+		return (struct key){ type, edge->serial, 0 };
+	case KEY_JOB:
+		return (struct key){ type, edge->track, edge->value };
+	case KEY_TRACK:
+		return (struct key){ type, group, edge->track };
+	case KEY_PROCESS:
+		return (struct key){ type, group, edge->pid };
+	default:
+		return (struct key){ type, group, 0 };
+	}
+}
+
+enum age { OLDEST, NEWEST };
+
+static struct open *find(struct hwcpc_pairing *pairing, const struct hwcpc_edge *edge,
+			 enum key_type type, enum age age)
+{
+	const struct key key = key_of(edge, type);
+	const struct hwcpc_chain *bucket = bucket_of(pairing, &key);
+	const struct hwcpc_link *link = age == OLDEST ? bucket->oldest : bucket->newest;
+
+	for (; link; link = age == OLDEST ? link->newer : link->older) {
+		const struct entry *entry = hwcpc_linked(link, struct entry, link);
+
+		if (entry->key.type == type && entry->key.first == key.first &&
+		    entry->key.second == key.second)
+			return entry->open;
+	}
 	return NULL;
 }
 
-static struct hwcpc_activity *end(struct hwcpc_pairing *pairing, struct open **link,
+static void enter(struct hwcpc_pairing *pairing, struct open *open, const struct hwcpc_edge *edge,
+		  enum key_type type)
+{
+	struct entry *entry = &open->entries[open->nr_entries++];
+
+	entry->key = key_of(edge, type);
+	entry->open = open;
+	hwcpc_chain_add(bucket_of(pairing, &entry->key), &entry->link);
+}
+
+static struct hwcpc_activity *end(struct hwcpc_pairing *pairing, struct open *open,
 				  uint64_t time_ns, uint32_t flags)
 {
-	struct hwcpc_activity *activity = &pairing->given.activity;
+	struct hwcpc_activity *activity = &open->activity;
 
-	pairing->given = **link;
-	free(*link);
-	*link = pairing->given.older;
+	for (struct entry *entry = open->entries; entry < open->entries + open->nr_entries; entry++)
+		hwcpc_chain_remove(bucket_of(pairing, &entry->key), &entry->link);
+	hwcpc_chain_remove(&pairing->open, &open->link);
 	pairing->nr_open--;
 	activity->ended = true;
 	activity->end_ns = time_ns > activity->begin_ns ? time_ns : activity->begin_ns;
 	activity->flags |= flags;
-	if (pairing->given.losses != pairing->losses)
+	if (open->losses != pairing->losses)
 		activity->flags |= HWCPC_ACTIVITY_LOST;
+	free(pairing->given);
+	pairing->given = open;
 	return activity;
 }
 
 void hwcpc_pairing_close(struct hwcpc_pairing *pairing)
 {
-	struct open **list;
-
 	if (!pairing)
 		return;
-	while ((list = any_list(pairing)))
-		end(pairing, list, 0, 0);
+	for (struct hwcpc_link *link = pairing->open.oldest, *next; link; link = next) {
+		next = link->newer;
+		free(hwcpc_linked(link, struct open, link));
+	}
+	free(pairing->given);
 	hwcpc_names_release(&pairing->groups);
-	free(pairing->jobs);
-	free(pairing->heap);
+	hwcpc_edges_release(&pairing->edges);
 	free(pairing);
 }
 
-static bool is_before(const struct edge *a, const struct edge *b)
-{
-	if (a->time_ns != b->time_ns)
-		return a->time_ns < b->time_ns;
-	if ((a->type == EDGE_EXPECTED) != (b->type == EDGE_EXPECTED))
-		return a->type == EDGE_EXPECTED;
-	return a->serial < b->serial;
-}
-
-static void sift_up(struct edge *heap, size_t at, const struct edge *edge)
-{
-	for (; at && is_before(edge, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = *edge;
-}
-
-static void pop(struct hwcpc_pairing *pairing)
-{
-	struct edge *heap = pairing->heap, last = heap[--pairing->nr_edges];
-	size_t at = 0;
-
-	for (size_t child = 1; child < pairing->nr_edges; at = child, child = 2 * at + 1) {
-		child += child + 1 < pairing->nr_edges && is_before(&heap[child + 1], &heap[child]);
-		heap[at] = heap[child];
-	}
-	sift_up(heap, at, &last);
-}
-
-static int find_group(struct hwcpc_pairing *pairing, struct edge *edge, const char *name)
+static int find_group(struct hwcpc_pairing *pairing, struct hwcpc_edge *edge, const char *name)
 {
 	bool is_job = edge->kind == HWCPC_ACTIVITY_JOB;
 
+	if (strlen(name) > HWCPC_MAX_EVENT_BYTES)
+		return hwcpc_fail(E2BIG, "the name '%.32s...' is longer than %d bytes", name,
+				  HWCPC_MAX_EVENT_BYTES);
 	edge->group = hwcpc_names_get(&pairing->groups, is_job ? edge->pid : edge->kind, name);
 	if (!edge->group)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	if (pairing->groups.count > HWCPC_MAX_GROUPS)
 		return hwcpc_fail(E2BIG, "there are more than %d different %s", HWCPC_MAX_GROUPS,
 				  is_job ? "processes" : "names: leave numbers out of them");
 	return 0;
 }
 
-static int push(struct hwcpc_pairing *pairing, struct edge *edge, const char *name)
+static int push(struct hwcpc_pairing *pairing, struct hwcpc_edge *edge, const char *name)
 {
-	int ret = hwcpc_reserve(&pairing->heap, &pairing->capacity, pairing->nr_edges + 1,
-				sizeof(*edge));
+	int ret = name ? find_group(pairing, edge, name) : 0;
 
-	if (!ret && name)
-		ret = find_group(pairing, edge, name);
-	if (!ret)
-		sift_up(pairing->heap, pairing->nr_edges++, edge);
-	return ret;
+	return ret ? ret : hwcpc_edges_add(&pairing->edges, edge);
 }
 
 static int add_event(struct hwcpc_pairing *pairing, const struct hwcpc_event_record *event)
@@ -184,7 +204,7 @@ static int add_event(struct hwcpc_pairing *pairing, const struct hwcpc_event_rec
 		[HWCPC_EVENT_SPAN_BEGIN] = { HWCPC_BY_SPAN, HWCPC_ACTIVITY_SPAN, EDGE_BEGIN },
 		[HWCPC_EVENT_SPAN_END] = { HWCPC_BY_SPAN, HWCPC_ACTIVITY_SPAN, EDGE_END },
 	};
-	struct edge edge = {
+	struct hwcpc_edge edge = {
 		event->time_ns, ++pairing->serial, event->track, event->value, .pid = event->pid
 	};
 
@@ -219,7 +239,7 @@ int hwcpc_pairing_add(struct hwcpc_pairing *pairing, struct hwcpc_span span)
 
 int hwcpc_pairing_expect(struct hwcpc_pairing *pairing, const struct hwcpc_activity *orphan)
 {
-	struct edge edge = {
+	struct hwcpc_edge edge = {
 		orphan->begin_ns, ((const struct open *)orphan)->serial, orphan->track,
 		orphan->value, NULL, orphan->pid, orphan->kind, EDGE_EXPECTED, 0
 	};
@@ -233,41 +253,18 @@ void hwcpc_pairing_finish(struct hwcpc_pairing *pairing, uint64_t end_ns)
 	pairing->end_ns = end_ns;
 }
 
-static struct hwcpc_name *keeper(const struct hwcpc_pairing *pairing, const struct edge *edge)
-{
-	return edge->kind == HWCPC_ACTIVITY_JOB ? pairing->jobs : edge->group;
-}
-
-static struct open **list_of(const struct hwcpc_pairing *pairing, const struct edge *edge)
-{
-	return (struct open **)&keeper(pairing, edge)->data;
-}
-
-static bool is_same(const struct hwcpc_activity *activity, const struct edge *edge)
-{
-	return activity->track == edge->track &&
-	       (edge->kind != HWCPC_ACTIVITY_JOB || activity->value == edge->value);
-}
-
 /* A thread's innermost or, for a region, the oldest of its process, or else of any. */
-static struct open **find_begin(const struct hwcpc_pairing *pairing, const struct edge *edge)
+static struct open *find_begin(struct hwcpc_pairing *pairing, const struct hwcpc_edge *edge)
 {
-	struct open **in_process = NULL, **any = NULL;
+	struct open *open = find(pairing, edge,
+				 edge->kind == HWCPC_ACTIVITY_JOB ? KEY_JOB : KEY_TRACK, NEWEST);
 
-	for (struct open **link = list_of(pairing, edge); *link; link = &(*link)->older) {
-		const struct hwcpc_activity *activity = &(*link)->activity;
-
-		if (activity->flags & HWCPC_ACTIVITY_NO_BEGIN) {
-			if ((*link)->serial == edge->serial)
-				return link;
-		} else if (is_same(activity, edge)) {
-			return link;
-		} else if (edge->kind == HWCPC_ACTIVITY_REGION) {
-			any = link;
-			in_process = activity->pid == edge->pid ? link : in_process;
-		}
-	}
-	return in_process ? in_process : any;
+	if (!open)
+		open = find(pairing, edge, KEY_SERIAL, NEWEST);
+	if (open || edge->kind != HWCPC_ACTIVITY_REGION)
+		return open;
+	open = find(pairing, edge, KEY_PROCESS, OLDEST);
+	return open ? open : find(pairing, edge, KEY_GROUP, OLDEST);
 }
 
 /*
@@ -275,30 +272,40 @@ static struct open **find_begin(const struct hwcpc_pairing *pairing, const struc
  * used once at a time. After a loss, a track's jobs are taken to end in order, and a thread not to
  * nest a name.
  */
-static struct open **find_stale(const struct hwcpc_pairing *pairing, const struct edge *edge,
-				struct open **begin)
+static struct open *find_stale(struct hwcpc_pairing *pairing, const struct hwcpc_edge *edge,
+			       const struct open *begun)
 {
 	bool is_job = edge->kind == HWCPC_ACTIVITY_JOB;
+	struct open *oldest;
 
-	if (is_job ? edge->type == EDGE_END && (!begin || !pairing->losses) :
-		     edge->type == EDGE_END || !pairing->losses)
+	if (is_job && edge->type == EDGE_BEGIN)
+		return find(pairing, edge, KEY_JOB, NEWEST);
+	if (!pairing->losses || (is_job ? !begun : edge->type == EDGE_END))
 		return NULL;
-	for (struct open **link = begin ? &(*begin)->older : list_of(pairing, edge); *link;
-	     link = &(*link)->older) {
-		const struct hwcpc_activity *activity = &(*link)->activity;
-
-		if (activity->flags & HWCPC_ACTIVITY_NO_BEGIN || activity->track != edge->track)
-			continue;
-		if (is_job && !begin ? is_same(activity, edge) : (*link)->losses != pairing->losses)
-			return link;
-	}
-	return NULL;
+	oldest = find(pairing, edge, KEY_TRACK, OLDEST);
+	if (!oldest || (is_job && oldest->activity.number >= begun->activity.number))
+		return NULL;
+	return oldest->losses != pairing->losses ? oldest : NULL;
 }
 
-static int begin(struct hwcpc_pairing *pairing, const struct edge *edge,
+static void enter_begun(struct hwcpc_pairing *pairing, struct open *open,
+			const struct hwcpc_edge *edge)
+{
+	if (edge->kind != HWCPC_ACTIVITY_FRAME)
+		enter(pairing, open, edge, KEY_TRACK);
+	if (edge->kind == HWCPC_ACTIVITY_JOB)
+		enter(pairing, open, edge, KEY_JOB);
+	if (edge->kind == HWCPC_ACTIVITY_REGION)
+		enter(pairing, open, edge, KEY_PROCESS);
+	if (edge->kind == HWCPC_ACTIVITY_REGION || edge->kind == HWCPC_ACTIVITY_FRAME)
+		enter(pairing, open, edge, KEY_GROUP);
+}
+
+static int begin(struct hwcpc_pairing *pairing, const struct hwcpc_edge *edge,
 		 struct hwcpc_activity **activity)
 {
-	struct open **list = list_of(pairing, edge), *open;
+	bool is_job = edge->kind == HWCPC_ACTIVITY_JOB;
+	struct open *open;
 
 	if (pairing->nr_open == HWCPC_MAX_OPEN_ACTIVITIES)
 		return hwcpc_fail(E2BIG, "more than %d are open at once, such as '%s': %s",
@@ -306,9 +313,9 @@ static int begin(struct hwcpc_pairing *pairing, const struct edge *edge,
 				  edge->kind == HWCPC_ACTIVITY_FRAME ?
 					  "give every frame the same name" :
 					  "their begins and ends do not match");
-	open = malloc(sizeof(*open));
+	open = malloc(sizeof(*open) + MAX_KEYS * sizeof(*open->entries));
 	if (!open)
-		return hwcpc_no_memory();
+		return hwcpc_out_of_memory();
 	*open = (struct open){
 		.activity = {
 			.kind = edge->kind,
@@ -316,23 +323,26 @@ static int begin(struct hwcpc_pairing *pairing, const struct edge *edge,
 			.name = edge->group->text,
 			.pid = edge->pid,
 			.group = edge->group->index,
-			.number = ++keeper(pairing, edge)->count,
+			.number = is_job ? ++pairing->nr_jobs : ++edge->group->count,
 			.track = edge->track,
 			.value = edge->value,
 			.begin_ns = edge->time_ns,
 		},
-		.older = *list,
 		.serial = edge->serial,
 		.losses = pairing->losses -
 			  (pairing->losses && edge->time_ns <= pairing->lost_until_ns),
 	};
-	*list = open;
+	if (edge->type == EDGE_BEGIN)
+		enter_begun(pairing, open, edge);
+	else
+		enter(pairing, open, edge, KEY_SERIAL);
+	hwcpc_chain_add(&pairing->open, &open->link);
 	pairing->nr_open++;
 	*activity = &open->activity;
 	return 1;
 }
 
-static int end_orphan(struct hwcpc_pairing *pairing, struct edge edge,
+static int end_orphan(struct hwcpc_pairing *pairing, struct hwcpc_edge edge,
 		      struct hwcpc_activity **activity)
 {
 	uint64_t end_ns = edge.time_ns;
@@ -343,17 +353,17 @@ static int end_orphan(struct hwcpc_pairing *pairing, struct edge edge,
 	if (!ret)
 		ret = begin(pairing, &edge, activity);
 	if (ret > 0)
-		*activity = end(pairing, list_of(pairing, &edge), end_ns, 0);
+		*activity = end(pairing, (struct open *)*activity, end_ns, 0);
 	return ret;
 }
 
-static struct hwcpc_activity *lose(struct hwcpc_pairing *pairing, const struct edge *edge)
+static struct hwcpc_activity *lose(struct hwcpc_pairing *pairing, const struct hwcpc_edge *edge)
 {
 	pairing->losses++;
 	pairing->unseen_since_ns = edge->time_ns;
 	if (edge->track > pairing->lost_until_ns)
 		pairing->lost_until_ns = edge->track;
-	pairing->given.activity = (struct hwcpc_activity){
+	pairing->loss = (struct hwcpc_activity){
 		.kind = HWCPC_ACTIVITY_LOSS,
 		.name = "",
 		.group = HWCPC_NO_GROUP,
@@ -363,19 +373,19 @@ static struct hwcpc_activity *lose(struct hwcpc_pairing *pairing, const struct e
 		.end_ns = edge->track,
 		.ended = true,
 	};
-	return &pairing->given.activity;
+	return &pairing->loss;
 }
 
 static int take_edge(struct hwcpc_pairing *pairing, struct hwcpc_activity **activity)
 {
-	const struct edge edge = pairing->heap[0];
-	struct open **begun = NULL, **over = NULL;
+	const struct hwcpc_edge edge = *hwcpc_edges_first(&pairing->edges);
+	struct open *begun = NULL, *over = NULL;
 	bool is_frame = edge.kind == HWCPC_ACTIVITY_FRAME;
 
 	if (edge.type == EDGE_END)
 		begun = find_begin(pairing, &edge);
 	if (is_frame)
-		over = *list_of(pairing, &edge) ? list_of(pairing, &edge) : NULL;
+		over = find(pairing, &edge, KEY_GROUP, NEWEST);
 	else if (edge.type == EDGE_BEGIN || edge.type == EDGE_END)
 		over = find_stale(pairing, &edge, begun);
 	/* The edge itself is left for the next call. */
@@ -385,7 +395,7 @@ static int take_edge(struct hwcpc_pairing *pairing, struct hwcpc_activity **acti
 		return 1;
 	}
 
-	pop(pairing);
+	hwcpc_edges_drop_first(&pairing->edges);
 	if (edge.kind == HWCPC_ACTIVITY_LOSS)
 		*activity = lose(pairing, &edge);
 	else if (begun)
@@ -399,8 +409,10 @@ static int take_edge(struct hwcpc_pairing *pairing, struct hwcpc_activity **acti
 
 bool hwcpc_pairing_due(const struct hwcpc_pairing *pairing, uint64_t until_ns)
 {
-	if (pairing->nr_edges)
-		return pairing->heap[0].time_ns <= until_ns;
+	const struct hwcpc_edge *first = hwcpc_edges_first(&pairing->edges);
+
+	if (first)
+		return first->time_ns <= until_ns;
 	return pairing->finished && pairing->nr_open && pairing->end_ns <= until_ns;
 }
 
@@ -409,8 +421,9 @@ int hwcpc_pairing_next(struct hwcpc_pairing *pairing, uint64_t until_ns,
 {
 	if (!hwcpc_pairing_due(pairing, until_ns))
 		return 0;
-	if (pairing->nr_edges)
+	if (hwcpc_edges_first(&pairing->edges))
 		return take_edge(pairing, activity);
-	*activity = end(pairing, any_list(pairing), pairing->end_ns, HWCPC_ACTIVITY_NO_END);
+	*activity = end(pairing, hwcpc_linked(pairing->open.newest, struct open, link),
+			pairing->end_ns, HWCPC_ACTIVITY_NO_END);
 	return 1;
 }

@@ -22,6 +22,8 @@ struct compiler {
 	struct hwcpc_facts facts;
 	const struct hwcpc_layout_record *layout;
 	unsigned int chunk_slots;
+	/* For each of a sample's values, the chunks that begin there, plus one: summed, and alone. */
+	uint32_t (*chunk_at)[2];
 	struct hwcpc_graph graph;
 	/* The counter that is being compiled. */
 	const struct hwcpc_selected *entry;
@@ -54,7 +56,8 @@ static int slot_column(struct compiler *c, const struct hwcpc_counter *native, i
 	struct hwcpc_plan *plan = c->plan;
 	struct hwcpc_place place;
 	struct hwcpc_chunk chunk;
-	size_t start, i;
+	uint32_t *known;
+	size_t start;
 
 	if (!hwcpc_layout_find(c->layout, native->id, &place))
 		return missing(c, native);
@@ -75,13 +78,12 @@ static int slot_column(struct compiler *c, const struct hwcpc_counter *native, i
 		chunk.instances = 1;
 	}
 
-	for (i = 0; i < plan->nr_chunks; i++)
-		if (plan->chunks[i].first == chunk.first &&
-		    plan->chunks[i].instances == chunk.instances)
-			break;
-	if (i == plan->nr_chunks)
+	known = &c->chunk_at[chunk.first + (ptrdiff_t)chunk.skip][chunk.instances == 1];
+	if (!*known) {
 		plan->chunks[plan->nr_chunks++] = chunk;
-	return (int)(FIRST_SUM + i * c->chunk_slots + chunk.skip + place.index - start);
+		*known = plan->nr_chunks;
+	}
+	return (int)(FIRST_SUM + (*known - 1) * c->chunk_slots + chunk.skip + place.index - start);
 }
 
 static uint32_t constant_node(struct compiler *c, enum hwcpc_constant constant, int core)
@@ -273,9 +275,16 @@ static int make_room(struct compiler *c, size_t nr_entries, size_t copies)
 	plan->outputs = calloc(nr_entries * copies + 1, sizeof(*plan->outputs));
 	plan->chunks = calloc((HWCPC_MAX_COUNTERS / c->chunk_slots + c->layout->nr_blocks) * copies,
 			      sizeof(*plan->chunks));
-	if (!plan->outputs || !plan->chunks)
+	c->chunk_at = calloc(hwcpc_layout_shape(c->layout).nr_values + 1, sizeof(*c->chunk_at));
+	if (!plan->outputs || !plan->chunks || !c->chunk_at)
 		return hwcpc_fail(ENOMEM, "out of memory");
 	return hwcpc_graph_reserve(&c->graph, 0);
+}
+
+static void release(struct compiler *c)
+{
+	hwcpc_graph_release(&c->graph);
+	free(c->chunk_at);
 }
 
 static int compile(struct compiler *c, const struct hwcpc_selection *selection, uint64_t cores)
@@ -309,7 +318,7 @@ int hwcpc_plan_compile(struct hwcpc_plan *plan, const struct hwcpc_reader *reade
 
 	hwcpc_view_facts(hwcpc_selection_view(selection), c.gpu, &c.facts);
 	ret = compile(&c, selection, per_core ? core_mask(c.layout) : 0);
-	free(c.graph.nodes);
+	release(&c);
 	return ret;
 }
 
@@ -338,7 +347,7 @@ int hwcpc_plan_compile_cpu(struct hwcpc_plan *plan, const struct hwcpc_reader *r
 	}
 	if (!ret)
 		ret = link_plan(&c);
-	free(c.graph.nodes);
+	release(&c);
 	return ret;
 }
 

@@ -3,30 +3,63 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "error.h"
+#include "names.h"
 #include "plan_graph.h"
 
 #define KEPT		UINT32_MAX
 /* Keeps a plan below about 200 MiB. All counters for each of 64 cores take a twentieth of it. */
 #define MAX_NODES	(1u << 18)
 
+void hwcpc_graph_release(struct hwcpc_graph *graph)
+{
+	free(graph->nodes);
+	free(graph->buckets);
+}
+
+static uint32_t *bucket_of(const struct hwcpc_graph *graph, const struct hwcpc_node *node)
+{
+	uint64_t hash = 0;
+
+	if (!isnan(node->number))
+		memcpy(&hash, &node->number, sizeof(hash));
+	hash = hwcpc_mix(hash, (uint64_t)node->input << 32 | node->op);
+	hash = hwcpc_mix(hash, (uint64_t)node->left << 32 | node->right);
+	return &graph->buckets[hash >> 40 & (graph->capacity - 1)];
+}
+
+static void enter(struct hwcpc_graph *graph, uint32_t *bucket, uint32_t index)
+{
+	graph->nodes[index].next = *bucket;
+	*bucket = index;
+}
+
 int hwcpc_graph_reserve(struct hwcpc_graph *graph, uint32_t count)
 {
-	uint32_t needed = graph->nr_nodes + count + 1;
+	uint32_t needed = graph->nr_nodes + count + 1, capacity = 256;
 	struct hwcpc_node *nodes;
 
 	if (needed > MAX_NODES)
 		return hwcpc_fail(E2BIG, "the selection needs over %u operations", MAX_NODES);
 	if (needed <= graph->capacity)
 		return 0;
-	nodes = realloc(graph->nodes, sizeof(*nodes) * 2 * needed);
+	while (capacity < needed)
+		capacity *= 2;
+	nodes = realloc(graph->nodes, sizeof(*nodes) * capacity);
 	if (!nodes)
-		return hwcpc_fail(ENOMEM, "out of memory");
+		return hwcpc_out_of_memory();
 	if (!graph->nr_nodes)
 		nodes[graph->nr_nodes++] = (struct hwcpc_node){ .op = HWCPC_OP_CONSTANT };
 	graph->nodes = nodes;
-	graph->capacity = 2 * needed;
+	free(graph->buckets);
+	graph->buckets = calloc(capacity, sizeof(*graph->buckets));
+	if (!graph->buckets)
+		return hwcpc_out_of_memory();
+	graph->capacity = capacity;
+	for (uint32_t i = 1; i < graph->nr_nodes; i++)
+		enter(graph, bucket_of(graph, &nodes[i]), i);
 	return 0;
 }
 
@@ -35,18 +68,18 @@ static bool same_number(double a, double b)
 	return a == b ? !signbit(a) == !signbit(b) : isnan(a) && isnan(b);
 }
 
-/* An equal node has the same left operand, so only that operand's users need a look. */
 static uint32_t intern(struct hwcpc_graph *graph, struct hwcpc_node node)
 {
+	uint32_t *bucket = bucket_of(graph, &node);
 	struct hwcpc_node *nodes = graph->nodes;
 
-	for (uint32_t i = nodes[node.left].first_user; i; i = nodes[i].next_user)
+	for (uint32_t i = *bucket; i; i = nodes[i].next)
 		if (nodes[i].input == node.input && nodes[i].op == node.op &&
-		    nodes[i].right == node.right && same_number(nodes[i].number, node.number))
+		    nodes[i].left == node.left && nodes[i].right == node.right &&
+		    same_number(nodes[i].number, node.number))
 			return i;
-	node.next_user = nodes[node.left].first_user;
-	nodes[node.left].first_user = graph->nr_nodes;
 	nodes[graph->nr_nodes] = node;
+	enter(graph, bucket, graph->nr_nodes);
 	return graph->nr_nodes++;
 }
 

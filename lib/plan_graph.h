@@ -12,8 +12,7 @@ struct hwcpc_node {
 	uint32_t input;		/* for HWCPC_OP_NATIVE: the column of integers */
 	uint32_t left;
 	uint32_t right;
-	uint32_t first_user;	/* heads the list of nodes whose @left this is */
-	uint32_t next_user;
+	uint32_t next;		/* in its bucket */
 	uint32_t last_use;	/* the last node that needs it; 0 if none does */
 	uint32_t column;	/* of reals; given by hwcpc_graph_schedule() */
 };
@@ -21,8 +20,11 @@ struct hwcpc_node {
 struct hwcpc_graph {
 	struct hwcpc_node *nodes;
 	uint32_t nr_nodes;
-	uint32_t capacity;
+	uint32_t *buckets;	/* each has its first node */
+	uint32_t capacity;	/* of both; a power of two */
 };
+
+void hwcpc_graph_release(struct hwcpc_graph *graph);
 
 /* Makes room for @count more nodes. Each of the next four functions adds at most two. */
 int hwcpc_graph_reserve(struct hwcpc_graph *graph, uint32_t count);

@@ -14,9 +14,9 @@ const char *hwcpc_layout_fault(const struct hwcpc_layout_record *layout)
 	size_t bytes, nr_counters = 0;
 
 	if (layout->nr_blocks > HWCPC_MAX_BLOCKS)
-		return "a layout has too many block types";
+		return "a layout has more than " HWCPC_DIGITS(HWCPC_MAX_BLOCKS) " block types";
 	if (layout->nr_clocks > HWCPC_MAX_CLOCKS)
-		return "a layout has too many clocks";
+		return "a layout has more than " HWCPC_DIGITS(HWCPC_MAX_CLOCKS) " clocks";
 	bytes = sizeof(*layout) + layout->nr_blocks * sizeof(*blocks);
 	if (bytes > layout->record.size)
 		return "a layout is too short for its blocks";
@@ -30,7 +30,7 @@ const char *hwcpc_layout_fault(const struct hwcpc_layout_record *layout)
 		if (!count || !blocks[i].instance_mask)
 			return "a layout has an empty block";
 		if (count > HWCPC_MAX_COUNTERS - nr_counters)
-			return "a layout has too many counters";
+			return "a layout has more than " HWCPC_DIGITS(HWCPC_MAX_COUNTERS) " counters";
 		nr_counters += count;
 		if (bytes + nr_counters * sizeof(*countables) > layout->record.size)
 			return "a layout is too short for its counters";

@@ -71,6 +71,16 @@ static size_t fixed_bytes(uint32_t type)
 	return type < sizeof(sizes) / sizeof(*sizes) ? sizes[type] : 0;
 }
 
+static const char *size_fault(struct hwcpc_span input)
+{
+	const struct hwcpc_record *record = input.data;
+
+	if (begins_with(input, HWCPC_MAGIC))
+		return "another capture begins here";
+	return record->size > HWCPC_MAX_RECORD_BYTES ? "a record is longer than 1 MiB" :
+						       "a record has an impossible size";
+}
+
 /* Whether @input begins with a whole record. If it cannot, or a wrong one, sets @fault. */
 static inline bool whole_record(const struct hwcpc_stream *stream, struct hwcpc_span input,
 				const char **fault)
@@ -80,8 +90,7 @@ static inline bool whole_record(const struct hwcpc_stream *stream, struct hwcpc_
 	if (input.bytes < sizeof(*record))
 		return false;
 	if (!possible_size(record->size))
-		*fault = begins_with(input, HWCPC_MAGIC) ? "another capture begins here" :
-							   "a record has an impossible size";
+		*fault = size_fault(input);
 	else if (record->size > input.bytes)
 		return false;
 	else if (stream->loops && stream->loops->check(record))
@@ -129,9 +138,9 @@ const char *hwcpc_gpu_fault(const struct hwcpc_gpu_info *gpu)
 	if (!TERMINATED(gpu->node) || !TERMINATED(gpu->release) || !TERMINATED(gpu->model))
 		return "a name in the GPU's description has no end";
 	if (gpu->l2_slices > HWCPC_MAX_INSTANCES)
-		return "the GPU has too many L2 slices";
+		return "the GPU has more than " HWCPC_DIGITS(HWCPC_MAX_INSTANCES) " L2 slices";
 	if (gpu->block_slots > HWCPC_MAX_COUNTERS)
-		return "the GPU has too many slots in a block";
+		return "the GPU has more than " HWCPC_DIGITS(HWCPC_MAX_COUNTERS) " slots in a block";
 	if (gpu->bus_bits % 8)
 		return "the GPU's bus is not a whole number of bytes wide";
 	return NULL;
@@ -155,7 +164,7 @@ static const char *accept_layout(struct hwcpc_stream *stream,
 	if (hwcpc_stream_layout(stream, layout->record.source))
 		return "two layouts have the same id";
 	if (stream->nr_layouts == HWCPC_MAX_LAYOUTS)
-		return "there are too many layouts";
+		return "there are more than " HWCPC_DIGITS(HWCPC_MAX_LAYOUTS) " layouts";
 	stream->layouts[stream->nr_layouts++] = (struct hwcpc_stream_layout){
 		.id = layout->record.source,
 		.offset = stream->offset,

@@ -6,6 +6,9 @@
 #include "reader.h"
 #include "vector.h"
 
+#define HWCPC_QUOTE(text)		#text
+#define HWCPC_DIGITS(limit)		HWCPC_QUOTE(limit)
+
 #define HWCPC_MAX_LAYOUTS		16
 #define HWCPC_MAX_PREAMBLE_BYTES	(4u << 20)
 

@@ -319,6 +319,7 @@ void hwcpc_view_close(struct hwcpc_view *view)
 	free((void *)view->spelled);
 	hwcpc_view_free_positions(view);
 	cJSON_Delete(view->prose);
+	hwcpc_names_release(&view->prose_index);
 	free((void *)view->hardware);
 	free(view->buckets);
 	free(view->names);

@@ -3,6 +3,7 @@
 #define HWCPC_VIEW_H
 
 #include "db.h"
+#include "names.h"
 #include "source/adreno.h"
 
 #define HWCPC_MAX_VIEW_COUNTERS 8192
@@ -54,6 +55,7 @@ struct hwcpc_view {
 	struct hwcpc_strings *strings;
 	/* The prose for this GPU, by kind and name. NULL until some is asked for. */
 	cJSON *prose;
+	struct hwcpc_names prose_index;	/* by kind and folded name, each with its entry */
 	/* For each counter, a description made from its name. NULL until one is asked for. */
 	char **spelled;
 

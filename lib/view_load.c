@@ -10,10 +10,17 @@
 #include "suggest.h"
 #include "view.h"
 
+/* The view's first @count counters, by their folded names. Each name counts up to its counter. */
+struct places {
+	struct hwcpc_names names;
+	size_t count;
+};
+
 struct loader {
 	struct hwcpc_view *view;
 	enum hwcpc_part part;
-	bool replaces;		/* a counter takes the place of an earlier one of its name */
+	/* Unless it is NULL, a counter takes the place of an earlier one of its name. */
+	struct places *places;
 };
 
 /* What is known of a counter so far. A section or a group hands its own down to its members. */
@@ -122,22 +129,32 @@ static void note_unsupported(struct hwcpc_view *view, const char *name)
 }
 
 /* Moves the newest counter over an earlier one of its name, whose place and id it keeps. */
-static void replace_namesake(struct hwcpc_view *view)
+static int replace_namesake(struct hwcpc_view *view, struct places *places)
 {
-	struct hwcpc_counter *added = &view->counters[view->nr_counters - 1], *old = view->counters;
+	struct hwcpc_counter *added = &view->counters[view->nr_counters - 1], *old = added;
 
-	while (!hwcpc_same_letters(hwcpc_name_key(old->machine_name),
-				   hwcpc_name_key(added->machine_name)))
-		old++;
+	while (places->count < view->nr_counters) {
+		char folded[HWCPC_MAX_NAME + 1];
+		struct hwcpc_named *name;
+
+		hwcpc_fold(folded, hwcpc_name_key(view->counters[places->count++].machine_name));
+		name = hwcpc_names_get(&places->names, 0, folded);
+		if (!name)
+			return hwcpc_out_of_memory();
+		if (!name->count)
+			name->count = places->count;
+		old = &view->counters[name->count - 1];
+	}
 	if (old == added)
-		return;
+		return 0;
 	added->machine_name = old->machine_name;
 	added->section = old->section;
 	added->group = old->group;
 	if (added->stable_id < 0)
 		added->stable_id = old->stable_id;
 	*old = *added;
-	view->nr_counters--;
+	places->count = --view->nr_counters;
+	return 0;
 }
 
 static int settle_words(struct draft *draft)
@@ -190,9 +207,7 @@ static int add_counter(const struct loader *loader, struct draft *draft)
 		counter->scale = 1;
 	}
 	err = hwcpc_view_append(loader->view, counter);
-	if (!err && loader->replaces)
-		replace_namesake(loader->view);
-	return err;
+	return err || !loader->places ? err : replace_namesake(loader->view, loader->places);
 }
 
 /* A table with no block is for other designs. */
@@ -307,9 +322,9 @@ bool hwcpc_view_takes(const struct hwcpc_view *view, const cJSON *addition)
 	       (hwcpc_db_is_adreno_file(addition->string) ? view->db->adreno : view->db->mali);
 }
 
-static int load_addition(struct hwcpc_view *view, const cJSON *file)
+static int load_addition(struct hwcpc_view *view, const cJSON *file, struct places *places)
 {
-	const struct loader loader = { view, HWCPC_PART_CATALOG, true };
+	const struct loader loader = { view, HWCPC_PART_CATALOG, places };
 	const cJSON *node;
 	int err = 0;
 
@@ -325,15 +340,17 @@ static int load_addition(struct hwcpc_view *view, const cJSON *file)
 
 static int load_additions(struct hwcpc_view *view)
 {
+	struct places places = { 0 };
 	const cJSON *file;
+	int err = 0;
 
 	cJSON_ArrayForEach(file, view->db->additions) {
-		int err = load_addition(view, file);
-
+		err = load_addition(view, file, &places);
 		if (err)
-			return hwcpc_fail(-err, "%s: %s", file->string, hwcpc_error());
+			break;
 	}
-	return 0;
+	hwcpc_names_release(&places.names);
+	return err ? hwcpc_fail(-err, "%s: %s", file->string, hwcpc_error()) : 0;
 }
 
 int hwcpc_view_load(struct hwcpc_view *view)
@@ -343,7 +360,7 @@ int hwcpc_view_load(struct hwcpc_view *view)
 	if (err)
 		return err;
 	for (enum hwcpc_part part = 0; part < HWCPC_NR_PARTS; part++) {
-		const struct loader loader = { view, part, false };
+		const struct loader loader = { view, part, NULL };
 		const cJSON *files = hwcpc_member(view->design->family, hwcpc_part_keys[part]);
 
 		err = load_files(&loader, files);

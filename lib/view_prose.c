@@ -22,14 +22,28 @@ static const char *const keys[] = {
 #define MAX_TERMS	1000
 #define NR_KINDS	(sizeof(keys) / sizeof(*keys))
 
-static const cJSON *find_entry(const cJSON *entries, const char *name)
+static const cJSON *find_entry(const struct hwcpc_view *view, enum hwcpc_prose kind, const char *name)
 {
-	const cJSON *entry;
+	char folded[HWCPC_MAX_NAME + 1];
+	const struct hwcpc_named *found;
 
-	cJSON_ArrayForEach(entry, entries)
-		if (hwcpc_same_letters(hwcpc_name_key(entry->string), hwcpc_name_key(name)))
-			break;
-	return entry;
+	hwcpc_fold(folded, hwcpc_name_key(name));
+	found = hwcpc_names_find(&view->prose_index, kind, folded);
+	return found ? found->data : NULL;
+}
+
+/* The first entry of a name wins. */
+static int add_entry(struct hwcpc_view *view, enum hwcpc_prose kind, const char *name,
+		     const char *text)
+{
+	char folded[HWCPC_MAX_NAME + 1];
+	struct hwcpc_named *named;
+
+	hwcpc_fold(folded, hwcpc_name_key(name));
+	named = hwcpc_names_get(&view->prose_index, kind, folded);
+	if (named && !named->data)
+		named->data = cJSON_AddStringToObject(cJSON_GetArrayItem(view->prose, kind), name, text);
+	return named && named->data ? 0 : hwcpc_out_of_memory();
 }
 
 /* A GPU of another family, or of none, has only the prose that holds for every design. */
@@ -42,33 +56,30 @@ static int pick(const struct hwcpc_view *view, const cJSON *family, const cJSON 
 	return 0;
 }
 
-/* Adds to @prose what one file says of this GPU. The first entry of a name wins. */
-static int take_entries(const struct hwcpc_view *view, const cJSON *family, cJSON *prose,
+/* Adds what one file says of this GPU. */
+static int take_entries(struct hwcpc_view *view, const cJSON *family, enum hwcpc_prose kind,
 			const cJSON *entries)
 {
-	bool is_glossary = !strcmp(prose->string, keys[HWCPC_PROSE_TERM]);
-	int limit = is_glossary ? MAX_TERMS : MAX_ENTRIES;
-	const cJSON *entry, *text;
+	const cJSON *prose = cJSON_GetArrayItem(view->prose, kind), *entry, *text;
+	int limit = kind == HWCPC_PROSE_TERM ? MAX_TERMS : MAX_ENTRIES;
 
 	if (entries && !cJSON_IsObject(entries))
 		return hwcpc_fail(EINVAL, "\"%s\" must be an object", entries->string);
-	if (cJSON_GetArraySize(prose) + cJSON_GetArraySize(entries) > limit)
+	if (entries && cJSON_GetArraySize(prose) + cJSON_GetArraySize(entries) > limit)
 		return hwcpc_fail(E2BIG, "more than %d entries of \"%s\" in all", limit,
 				  prose->string);
 	cJSON_ArrayForEach(entry, entries) {
-		if (is_glossary && find_entry(prose, entry->string))
-			continue;
 		if (pick(view, family, entry, &text))
 			return hwcpc_fail(EINVAL, "%s: %s", entry->string, hwcpc_error());
 		if (text && !cJSON_IsString(text))
 			return hwcpc_fail(EINVAL, "%s: its text must be a string", entry->string);
-		if (text && !cJSON_AddStringToObject(prose, entry->string, text->valuestring))
-			return hwcpc_fail(ENOMEM, "out of memory");
+		if (text && add_entry(view, kind, entry->string, text->valuestring))
+			return -ENOMEM;
 	}
 	return 0;
 }
 
-static int take_file(const struct hwcpc_view *view, cJSON *prose, const struct hwcpc_db_file *file)
+static int take_file(struct hwcpc_view *view, const struct hwcpc_db_file *file)
 {
 	bool adreno = hwcpc_db_is_adreno_file(file->name);
 	cJSON *json;
@@ -81,8 +92,7 @@ static int take_file(const struct hwcpc_view *view, cJSON *prose, const struct h
 	if (err)
 		return err;
 	for (size_t kind = 0; !err && kind < NR_KINDS; kind++)
-		err = take_entries(view, adreno ? view->db->adreno : view->db->mali,
-				   cJSON_GetArrayItem(prose, (int)kind),
+		err = take_entries(view, adreno ? view->db->adreno : view->db->mali, kind,
 				   hwcpc_member(json, keys[kind]));
 	cJSON_Delete(json);
 	return err ? hwcpc_fail(-err, "%s: %s", hwcpc_db_file_label(file), hwcpc_error()) : 0;
@@ -91,20 +101,21 @@ static int take_file(const struct hwcpc_view *view, cJSON *prose, const struct h
 static int load(struct hwcpc_view *view)
 {
 	const struct hwcpc_db *db = view->db;
-	cJSON *prose = cJSON_CreateObject();
 	int err = 0;
 
+	view->prose = cJSON_CreateObject();
 	for (size_t kind = 0; !err && kind < NR_KINDS; kind++)
-		if (!cJSON_AddObjectToObject(prose, keys[kind]))
+		if (!cJSON_AddObjectToObject(view->prose, keys[kind]))
 			err = hwcpc_fail(ENOMEM, "out of memory");
 	for (size_t i = 0; !err && i < db->nr_user_files; i++)
-		err = take_file(view, prose, &db->user_files[i]);
+		err = take_file(view, &db->user_files[i]);
 	for (const struct hwcpc_db_file *file = db->files; !err && file->name; file++)
-		err = take_file(view, prose, file);
-	if (err)
-		cJSON_Delete(prose);
-	else
-		view->prose = prose;
+		err = take_file(view, file);
+	if (err) {
+		cJSON_Delete(view->prose);
+		view->prose = NULL;
+		hwcpc_names_release(&view->prose_index);
+	}
 	return err;
 }
 
@@ -140,7 +151,7 @@ static const char *describe_countable(struct hwcpc_view *view, const char *name)
 {
 	const struct hwcpc_name *found = hwcpc_view_look_up(view, name);
 	const char *base = hwcpc_skip_prefix(name, "bv_");
-	const cJSON *twin = find_entry(entries_of(view, HWCPC_PROSE_COUNTER), base);
+	const cJSON *twin = find_entry(view, HWCPC_PROSE_COUNTER, base);
 	char words[1024] = "", text[2048];
 	char **spelled;
 
@@ -173,7 +184,7 @@ const char *hwcpc_view_prose(struct hwcpc_view *view, enum hwcpc_prose kind, con
 
 	if (!entries || hwcpc_trim(wanted, name, strlen(name)) < 0)
 		return NULL;
-	entry = find_entry(entries, wanted);
+	entry = find_entry(view, kind, wanted);
 	if (entry)
 		return entry->valuestring;
 	if (kind == HWCPC_PROSE_COUNTER && view->product->adreno)

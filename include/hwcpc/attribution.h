@@ -9,9 +9,13 @@
 extern "C" {
 #endif
 
-/* Past either of these, a call fails with E2BIG. */
+/* Past any of these, a call fails with E2BIG. */
 #define HWCPC_MAX_OPEN_ACTIVITIES	16384	/* begun, and not yet ended */
 #define HWCPC_MAX_GROUPS		65536	/* different names, or processes */
+#define HWCPC_MAX_GROUP_COLUMNS		5000000	/* those, times an attribution's columns */
+#define HWCPC_MAX_WAITING_EVENTS	1000000	/* added, and not yet reached */
+
+#define HWCPC_MAX_LISTED_SHARERS	64
 
 enum hwcpc_by {
 	HWCPC_BY_JOB,
@@ -107,6 +111,7 @@ struct hwcpc_row {
 	const struct hwcpc_batch *total;	/* one row; UNKNOWN if it has no samples */
 	size_t nr_sharers;
 	const struct hwcpc_activity *const *sharers;	/* of a shared row; times are not final */
+	size_t nr_unlisted_sharers;	/* past HWCPC_MAX_LISTED_SHARERS */
 };
 
 struct hwcpc_attribution_options {

@@ -107,7 +107,10 @@ static void read_range(struct capture *capture)
 	struct hwcpc_span span;
 
 	if (read_span(capture, &span)) {
-		range_filter(&capture->range, span);
+		if (!range_filter(&capture->range, span))
+			exit(fail("%s: more than %d MiB of events wait for their samples: %s",
+				  capture->name, RANGE_MAX_WAITING_MIB,
+				  "record fewer, or at a higher rate"));
 		capture->drained = capture->range.done;
 	} else {
 		range_finish(&capture->range);

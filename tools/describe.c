@@ -287,13 +287,16 @@ static bool print_heading(const char **current, const char *heading, const char 
 	return true;
 }
 
-size_t counter_place(const struct hwcpc_view *view, const struct hwcpc_counter *counter)
+size_t counter_place(const struct hwcpc_view *view, const struct hwcpc_counter *counter, size_t near)
 {
 	const struct hwcpc_counter *listed;
-	size_t place = 0;
+	size_t place = near;
 
 	while ((listed = hwcpc_view_counter(view, place)) && listed != counter)
 		place++;
+	for (size_t earlier = 0; !listed && earlier < near; earlier++)
+		if (hwcpc_view_counter(view, earlier) == counter)
+			return earlier;
 	return place;
 }
 

@@ -49,8 +49,8 @@ struct headings {
 
 /* Prints the headings that @counter needs. */
 void print_headings(struct headings *headings, const struct hwcpc_counter *counter);
-/* Its index in the view. One that the view does not list comes after those that it does. */
-size_t counter_place(const struct hwcpc_view *view, const struct hwcpc_counter *counter);
+/* Its index in the view, looked for from @near on. One that is not listed comes after the rest. */
+size_t counter_place(const struct hwcpc_view *view, const struct hwcpc_counter *counter, size_t near);
 /* The name that it has under them. */
 const char *counter_label(const struct hwcpc_counter *counter);
 const char *unit_label(const struct hwcpc_counter *counter);

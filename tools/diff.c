@@ -186,6 +186,7 @@ static int open_sides(struct diff *diff, char **paths)
 			return EXIT_FAILURE;
 		if (!capture_has_gpu(capture))
 			return fail("diff compares only a GPU's counters, and %s has none", capture->name);
+		name_columns(&diff->sides[which].recorded, capture->sums);
 	}
 	return 0;
 }
@@ -196,14 +197,15 @@ static void release(struct diff *diff)
 		hwcpc_decoder_close(side->decoder);
 		hwcpc_decoder_close(side->whole);
 		capture_close(&side->capture);
+		name_set_release(&side->recorded);
+		name_set_release(&side->columns);
 		free(side->spreads);
 		free(side->region);
 		free(side->doubt);
 	}
-	for (size_t i = 0; i < diff->nr_lines; i++) {
-		free(diff->lines[i].name);
+	for (size_t i = 0; i < diff->nr_lines; i++)
 		free(diff->lines[i].request);
-	}
+	name_set_release(&diff->names);
 	free(diff->lines);
 	free(diff->checks);
 }

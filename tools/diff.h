@@ -7,6 +7,7 @@
 
 #include "capture.h"
 #include "diff_noise.h"
+#include "name_set.h"
 
 enum { BASE, NEW, NR_SIDES };
 
@@ -18,9 +19,11 @@ enum per {
 
 struct side {
 	struct capture capture;
+	struct name_set recorded;	/* the columns of the capture's own decoder */
 	/* These have the same columns. */
 	struct hwcpc_decoder *decoder;	/* of runs and regions */
 	struct hwcpc_decoder *whole;
+	struct name_set columns;
 	struct spread *spreads;		/* for each column */
 	struct spread duration_ns;	/* of a run, or per region of a region */
 	uint64_t nr_runs;
@@ -31,7 +34,7 @@ struct side {
 
 /* A counter that is wanted. */
 struct line {
-	char *name;
+	const char *name;
 	char *request;			/* its name or, of a metric, its definition */
 	bool is_metric;
 	bool required;			/* it was asked for by name */
@@ -61,6 +64,7 @@ struct diff {
 	struct side sides[NR_SIDES];
 	struct line *lines;
 	size_t nr_lines;
+	struct name_set names;		/* of the lines */
 	struct check *checks;
 	size_t nr_checks;
 	enum verdict verdict;
@@ -83,6 +87,8 @@ static inline double percent_of_base(const struct line *line, double amount)
 /* Takes the next item off a list with commas, without its spaces; NULL at the end. */
 char *take_item(char **list);
 char *trim(char *text);
+
+void name_columns(struct name_set *names, const struct hwcpc_decoder *decoder);
 
 bool is_same_product(const struct diff *diff);
 

@@ -36,23 +36,51 @@ bool is_same_product(const struct diff *diff)
 	       base->info.counter_set == next->info.counter_set;
 }
 
-/* An empty selection, but for the metrics so far that this side can give, which others may use. */
-static struct hwcpc_selection *open_selection(const struct diff *diff, int which)
+void name_columns(struct name_set *names, const struct hwcpc_decoder *decoder)
+{
+	const struct hwcpc_batch *batch = hwcpc_decoder_batch(decoder);
+
+	for (size_t i = 0; i < batch->nr_columns; i++)
+		name_set_add(names, batch->columns[i]->name);
+}
+
+/* Marks the lines of the metrics that @text names, and those that they do. */
+static void find_used(const struct diff *diff, const char *text, bool *used)
+{
+	char *copy = must(strdup(text)), *rest = copy;
+
+	for (const char *word; (word = strsep(&rest, "=+-*/(), \t\r\n"));) {
+		size_t index = name_set_find(&diff->names, word);
+
+		if (index < diff->nr_lines && diff->lines[index].is_metric && !used[index]) {
+			used[index] = true;
+			find_used(diff, diff->lines[index].request, used);
+		}
+	}
+	free(copy);
+}
+
+/* An empty selection, but for the metrics so far that this side can give: all, or @request's. */
+static struct hwcpc_selection *open_selection(const struct diff *diff, int which, const char *request)
 {
 	const struct capture *capture = &diff->sides[which].capture;
+	bool *used = must(calloc(diff->nr_lines + 1, sizeof(*used)));
 	struct hwcpc_selection *selection = NULL;
 
 	hwcpc_selection_open(&selection, capture->gpu.view);
 	hwcpc_selection_learn_metrics(must(selection), capture->reader);
+	if (request)
+		find_used(diff, request, used);
 	for (size_t i = 0; i < diff->nr_lines; i++)
-		if (diff->lines[i].is_metric && diff->lines[i].on[which])
+		if ((request ? used[i] : diff->lines[i].is_metric) && diff->lines[i].on[which])
 			hwcpc_selection_add(selection, diff->lines[i].request);
+	free(used);
 	return selection;
 }
 
 static bool can_give(const struct diff *diff, int which, const char *request)
 {
-	struct hwcpc_selection *selection = open_selection(diff, which);
+	struct hwcpc_selection *selection = open_selection(diff, which, request);
 	struct hwcpc_decoder *decoder = NULL;
 	bool can = !hwcpc_selection_add(selection, request) &&
 		   !hwcpc_decoder_open(&decoder, diff->sides[which].capture.reader, selection, 0);
@@ -62,25 +90,49 @@ static bool can_give(const struct diff *diff, int which, const char *request)
 	return can;
 }
 
+static bool is_metric(const struct hwcpc_counter *counter)
+{
+	return counter->equation && counter->section &&
+	       !strcmp(counter->section, HWCPC_METRIC_SECTION);
+}
+
+/* What was recorded needs no trial. */
+static bool is_on(const struct diff *diff, int which, const struct line *line)
+{
+	const struct side *side = &diff->sides[which];
+	size_t index = name_set_find(&side->recorded, line->name);
+
+	if (index < side->recorded.count) {
+		const struct hwcpc_counter *counter =
+			hwcpc_decoder_batch(side->capture.sums)->columns[index]->counter;
+
+		if (!line->is_metric ||
+		    (is_metric(counter) &&
+		     !strcmp(counter->equation, line->request + strlen(line->name) + 1)))
+			return true;
+	}
+	return can_give(diff, which, line->request);
+}
+
 /* Returns its line, which is new unless one has this name. */
 static size_t add_line(struct diff *diff, int which, const struct hwcpc_counter *counter,
 		       const char *name)
 {
+	size_t index = name_set_find(&diff->names, name);
 	struct line line = { 0 };
 
-	for (size_t i = 0; i < diff->nr_lines; i++)
-		if (!strcasecmp(diff->lines[i].name, name))
-			return i;
-	line.name = must(strdup(name));
-	line.is_metric = counter->equation && !hwcpc_view_find(diff->sides[which].capture.gpu.view, name);
+	if (index < diff->nr_lines)
+		return index;
+	line.name = name_set_add(&diff->names, name);
+	line.is_metric = is_metric(counter);
 	if (line.is_metric)
 		must(asprintf(&line.request, "%s=%s", name, counter->equation) < 0 ? NULL : &line);
 	else
 		line.request = must(strdup(name));
-	line.on[which] = can_give(diff, which, line.request);
+	line.on[which] = is_on(diff, which, &line);
 	/* A position, as "core.17", means something else on another GPU. */
 	if (!strchr(name, '.') || is_same_product(diff))
-		line.on[!which] = can_give(diff, !which, line.request);
+		line.on[!which] = is_on(diff, !which, &line);
 	diff->lines = must(realloc(diff->lines, (diff->nr_lines + 1) * sizeof(line)));
 	diff->lines[diff->nr_lines] = line;
 	return diff->nr_lines++;
@@ -121,7 +173,7 @@ static size_t find_earlier(const struct hwcpc_selection *selection, const char *
 static int want_on_side(struct diff *diff, int which, const char *item, const struct check *check,
 			size_t first_check)
 {
-	struct hwcpc_selection *selection = open_selection(diff, which);
+	struct hwcpc_selection *selection = open_selection(diff, which, item);
 	size_t first = nr_selected(selection), last;
 	bool is_one;
 	int count = 0;
@@ -195,7 +247,7 @@ void diff_want_recorded(struct diff *diff)
 int diff_compile(struct diff *diff)
 {
 	for (int which = 0; which < NR_SIDES; which++) {
-		struct hwcpc_selection *selection = open_selection(diff, which);
+		struct hwcpc_selection *selection = open_selection(diff, which, NULL);
 		struct side *side = &diff->sides[which];
 		int err = 0;
 
@@ -209,6 +261,7 @@ int diff_compile(struct diff *diff)
 		hwcpc_selection_close(selection);
 		if (err)
 			return fail("%s: %s", side->capture.name, hwcpc_error());
+		name_columns(&side->columns, side->decoder);
 	}
 	return 0;
 }
@@ -216,12 +269,14 @@ int diff_compile(struct diff *diff)
 size_t side_column(const struct side *side, const struct line *line)
 {
 	const struct hwcpc_batch *batch = hwcpc_decoder_batch(side->decoder);
-	const struct hwcpc_counter *counter = hwcpc_view_find(side->capture.gpu.view, line->name);
-	size_t i = 0;
+	size_t i = name_set_find(&side->columns, line->name);
+	const struct hwcpc_counter *counter;
 
-	/* It is there, so the last needs no test. This side may spell it in another way. */
-	while (i + 1 < batch->nr_columns && batch->columns[i]->counter != counter &&
-	       strcasecmp(batch->columns[i]->name, line->name) != 0)
-		i++;
+	if (i < batch->nr_columns)
+		return i;
+	/* This side spells it in another way. It is there, so the last needs no test. */
+	counter = hwcpc_view_find(side->capture.gpu.view, line->name);
+	for (i = 0; i + 1 < batch->nr_columns && batch->columns[i]->counter != counter; i++)
+		;
 	return i;
 }

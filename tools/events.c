@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -6,7 +7,11 @@
 
 #include "describe.h"
 #include "events.h"
+#include "number.h"
 #include "text.h"
+
+/* An event that is late by half of this is listed out of order. */
+#define LIST_BYTES (32u << 20)
 
 /* @seen counts the events that have been taken, so the search ends at the last one. */
 static const struct hwcpc_event_record *next_event(uint64_t *seen, const struct capture *capture,
@@ -81,21 +86,6 @@ void print_event_counts(const struct event_counts *counts, uint64_t first_ns)
 			    show_duration(at_ns > first_ns ? at_ns - first_ns : 0).text);
 }
 
-void event_list_add(struct event_list *list, const struct capture *capture, struct hwcpc_span span)
-{
-	const struct hwcpc_event_record *event;
-
-	while ((event = next_event(&list->seen, capture, &span))) {
-		if (list->bytes + event->record.size > list->capacity) {
-			list->capacity = 2 * (list->bytes + event->record.size);
-			list->records = must(realloc(list->records, list->capacity));
-		}
-		memcpy(list->records + list->bytes, event, event->record.size);
-		list->bytes += event->record.size;
-		list->count++;
-	}
-}
-
 static int by_time(const void *left, const void *right)
 {
 	const struct hwcpc_event_record *const *a = left, *const *b = right;
@@ -105,6 +95,59 @@ static int by_time(const void *left, const void *right)
 	return *a < *b ? -1 : 1;
 }
 
+/* The caller frees the result. */
+static const struct hwcpc_event_record **in_order(const struct event_list *list)
+{
+	const struct hwcpc_event_record **order = must(calloc(list->count + 1, sizeof(void *)));
+	struct hwcpc_span span = { list->records.data, list->records.bytes };
+	bool sorted = true;
+
+	for (size_t i = 0; i < list->count; i++) {
+		order[i] = (const void *)hwcpc_span_next(&span);
+		sorted &= !i || order[i - 1]->time_ns <= order[i]->time_ns;
+	}
+	if (!sorted)
+		qsort((void *)order, list->count, sizeof(void *), by_time);
+	return order;
+}
+
+static void append(struct event_list *list, const struct hwcpc_event_record *event)
+{
+	record_buffer_add(&list->records, &event->record);
+	list->count++;
+}
+
+/* Moves the earlier half to the temporary file. */
+static int make_room(struct event_list *list)
+{
+	struct event_list rest = { .seen = list->seen, .earlier = list->earlier ?: tmpfile() };
+	const struct hwcpc_event_record **order;
+	size_t moved = 0, i = 0;
+
+	if (!rest.earlier)
+		return fail("cannot write a temporary file: %s", strerror(errno));
+	order = in_order(list);
+	for (; i < list->count && moved < LIST_BYTES / 2; i++)
+		moved += fwrite(order[i], 1, order[i]->record.size, rest.earlier);
+	for (; i < list->count; i++)
+		append(&rest, order[i]);
+	free((void *)order);
+	free(list->records.data);
+	*list = rest;
+	if (fflush(list->earlier) || ferror(list->earlier))
+		return fail("cannot write a temporary file: %s", strerror(errno));
+	return 0;
+}
+
+int event_list_add(struct event_list *list, const struct capture *capture, struct hwcpc_span span)
+{
+	const struct hwcpc_event_record *event;
+
+	while ((event = next_event(&list->seen, capture, &span)))
+		append(list, event);
+	return list->records.bytes > LIST_BYTES ? make_room(list) : 0;
+}
+
 static const char *kind_name(const struct hwcpc_event_record *event)
 {
 	const char *name = hwcpc_event_kind_name(event->kind);
@@ -112,24 +155,45 @@ static const char *kind_name(const struct hwcpc_event_record *event)
 	return name ? name : "unknown";
 }
 
+/* There may be millions, so the numbers of each are written at once. */
+#define NUMBERS_BYTES (128 + 4 * NUMBER_BYTES)
+
+static void print_text(const char *text)
+{
+	if (*text)
+		text_print_json(stdout, text);
+	else
+		fputs("null", stdout);
+}
+
 static void json_event(struct json *json, const struct hwcpc_event_record *event)
 {
-	json_begin(json, NULL, '{');
-	json_integer(json, "time_ns", event->time_ns);
-	json_text(json, "kind", kind_name(event));
-	json_if_known(json, "pid", event->pid);
-	json_integer(json, "track", event->track);
-	json_integer(json, "value", event->value);
-	json_text(json, "name", hwcpc_event_name(event));
-	json_text(json, "detail", hwcpc_event_detail(event));
-	json_end(json, '}');
+	char line[NUMBERS_BYTES];
+	char *out = number_integer(stpcpy(line, "{\"time_ns\": "), event->time_ns);
+
+	out = stpcpy(stpcpy(stpcpy(out, ", \"kind\": \""), kind_name(event)), "\", \"pid\": ");
+	out = event->pid ? number_integer(out, event->pid) : stpcpy(out, "null");
+	out = number_integer(stpcpy(out, ", \"track\": "), event->track);
+	out = number_integer(stpcpy(out, ", \"value\": "), event->value);
+	json_key(json, NULL);
+	fwrite(line, 1, stpcpy(out, ", \"name\": ") - line, stdout);
+	print_text(hwcpc_event_name(event));
+	fputs(", \"detail\": ", stdout);
+	print_text(hwcpc_event_detail(event));
+	putchar('}');
 }
 
 static void csv_event(const struct hwcpc_event_record *event)
 {
-	/* A precision of 0 leaves a pid of 0 out. */
-	printf("%" PRIu64 ",%s,%.0u,%" PRIu64 ",%" PRIu64 ",", (uint64_t)event->time_ns,
-	       kind_name(event), event->pid, (uint64_t)event->track, (uint64_t)event->value);
+	char line[NUMBERS_BYTES];
+	char *out = number_integer(line, event->time_ns);
+
+	out = stpcpy(stpcpy(stpcpy(out, ","), kind_name(event)), ",");
+	if (event->pid)
+		out = number_integer(out, event->pid);
+	out = number_integer(stpcpy(out, ","), event->track);
+	out = number_integer(stpcpy(out, ","), event->value);
+	fwrite(line, 1, stpcpy(out, ",") - line, stdout);
 	text_print_csv(stdout, hwcpc_event_name(event));
 	putchar(',');
 	text_print_csv(stdout, hwcpc_event_detail(event));
@@ -137,33 +201,53 @@ static void csv_event(const struct hwcpc_event_record *event)
 }
 
 /* As CSV if there is no @json. */
-static void write_list(struct event_list *list, struct json *json)
+static void write_event(struct json *json, const struct hwcpc_event_record *event)
 {
-	const struct hwcpc_event_record **order = must(calloc(list->count + 1, sizeof(void *)));
-	struct hwcpc_span span = { list->records, list->bytes };
+	if (json)
+		json_event(json, event);
+	else
+		csv_event(event);
+}
+
+static int write_earlier(FILE *file, struct json *json)
+{
+	struct hwcpc_record *record = must(malloc(HWCPC_MAX_RECORD_BYTES));
+	int status = fseek(file, 0, SEEK_SET);
+
+	while (!status && fread(record, sizeof(*record), 1, file) &&
+	       fread(record + 1, record->size - sizeof(*record), 1, file))
+		write_event(json, (const void *)record);
+	if (status || ferror(file))
+		status = fail("cannot read a temporary file: %s", strerror(errno));
+	free(record);
+	fclose(file);
+	return status;
+}
+
+static int write_list(struct event_list *list, struct json *json)
+{
+	int status = list->earlier ? write_earlier(list->earlier, json) : 0;
+	const struct hwcpc_event_record **order = in_order(list);
 
 	for (size_t i = 0; i < list->count; i++)
-		order[i] = (const void *)hwcpc_span_next(&span);
-	qsort(order, list->count, sizeof(void *), by_time);
-	for (size_t i = 0; i < list->count; i++) {
-		if (json)
-			json_event(json, order[i]);
-		else
-			csv_event(order[i]);
-	}
-	free(order);
-	free(list->records);
+		write_event(json, order[i]);
+	free((void *)order);
+	free(list->records.data);
 	*list = (struct event_list){ .seen = list->seen };
+	return status;
 }
 
-void json_event_list(struct json *json, struct event_list *list)
+int json_event_list(struct json *json, struct event_list *list)
 {
+	int status;
+
 	json_begin(json, "events", '[');
-	write_list(list, json);
+	status = write_list(list, json);
 	json_end(json, ']');
+	return status;
 }
 
-void csv_event_list(struct event_list *list)
+int csv_event_list(struct event_list *list)
 {
-	write_list(list, NULL);
+	return write_list(list, NULL);
 }

@@ -23,17 +23,16 @@ void print_event_counts(const struct event_counts *counts, uint64_t first_ns);
 /* Starts as zeros. Writing it puts it in time order, and empties it. */
 struct event_list {
 	uint64_t seen;
-	char *records;
-	size_t bytes;
-	size_t capacity;
+	struct record_buffer records;
 	size_t count;
+	FILE *earlier;		/* those for which there was no room; NULL if none */
 };
 
-void event_list_add(struct event_list *list, const struct capture *capture, struct hwcpc_span span);
+int event_list_add(struct event_list *list, const struct capture *capture, struct hwcpc_span span);
 /* The member "events" of the open object. */
-void json_event_list(struct json *json, struct event_list *list);
+int json_event_list(struct json *json, struct event_list *list);
 
 #define EVENT_COLUMNS "time_ns,kind,pid,track,value,name,detail"
-void csv_event_list(struct event_list *list);
+int csv_event_list(struct event_list *list);
 
 #endif

@@ -106,14 +106,14 @@ int export_samples(struct export *export, const struct export_format *format)
 
 	while (!status && capture_next(&export->capture, &span)) {
 		if (format->has_events)
-			event_list_add(&export->events, &export->capture, span);
-		if (format->span)
+			status = event_list_add(&export->events, &export->capture, span);
+		if (!status && format->span)
 			status = format->span(export, span);
 		for (size_t i = 0; !status && i < export->nr_parts; i++)
 			status = write_span(export, format, &export->parts[i], span, buffer);
 	}
 	if (format->end)
-		format->end(export);
+		status |= format->end(export);
 	free(buffer);
 	return status;
 }

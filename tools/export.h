@@ -44,7 +44,7 @@ struct export_format {
 	/* Writes a row of a part's batch at @out, and returns its end. */
 	char *(*row)(struct export *export, const struct export_part *part, char *out, size_t row);
 	int (*span)(struct export *export, struct hwcpc_span span);	/* before its rows, if set */
-	void (*end)(struct export *export);	/* may be NULL */
+	int (*end)(struct export *export);	/* may be NULL */
 	bool has_events;
 };
 

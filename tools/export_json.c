@@ -63,12 +63,13 @@ static char *write_row(struct export *export, const struct export_part *part, ch
 	return stpcpy(out, "}}");
 }
 
-static void end(struct export *export)
+static int end(struct export *export)
 {
 	struct state *state = export->state;
+	int status;
 
 	json_end(&state->json, ']');
-	json_event_list(&state->json, &export->events);
+	status = json_event_list(&state->json, &export->events);
 	json_capture_end(&state->json, &export->capture);
 	json_end(&state->json, '}');
 	for (size_t i = 0; i < export->nr_parts; i++) {
@@ -76,6 +77,7 @@ static void end(struct export *export)
 		free(state->key_starts[i]);
 	}
 	free(state);
+	return status;
 }
 
 const struct export_format json_format = {

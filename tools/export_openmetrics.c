@@ -41,7 +41,7 @@ struct metrics {
 	char *labels[MAX_LABELLED];
 	struct wall_clock *clocks;
 	size_t nr_clocks;
-	struct words names;
+	struct name_set names;
 };
 
 /* What is being written: a metric, and one column of it. */
@@ -406,7 +406,7 @@ static int write_metrics(struct export *export, bool is_open_metrics)
 
 	for (size_t i = 0; i < MAX_LABELLED; i++)
 		free(metrics->labels[i]);
-	metric_names_release(&metrics->names);
+	name_set_release(&metrics->names);
 	free(metrics->clocks);
 	free(metrics);
 	return status;

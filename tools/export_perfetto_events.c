@@ -33,6 +33,8 @@ enum {
 /* A track. Perfetto takes the slices of one to nest, so each has only one at a time. */
 struct lane {
 	struct lane *next;
+	struct lane *next_spare;
+	bool is_extra;
 	uint64_t id;		/* the track or, for jobs, the interned queue */
 	uint64_t queue;		/* the driver's slot or context */
 	uint64_t free_ns;	/* since when, or BUSY */
@@ -40,7 +42,10 @@ struct lane {
 
 /* The regions or the spans of one name, or the jobs of one process. */
 struct group {
-	struct lane *lanes;
+	struct lane *lanes;	/* the first NAMED_LANES, in order */
+	struct lane *extras;
+	struct lane *spare;	/* the extras that are free, the latest first */
+	size_t nr_extras;
 	uint64_t iid;		/* of its jobs' stage, and of their context */
 };
 
@@ -77,15 +82,21 @@ int timeline_open(struct timeline **result, const struct capture *capture)
 	return 0;
 }
 
+static void free_lanes(struct lane *lane)
+{
+	for (struct lane *next; lane; lane = next) {
+		next = lane->next;
+		free(lane);
+	}
+}
+
 void timeline_close(struct timeline *timeline)
 {
 	for (struct family *family = timeline->families; family < timeline->families + NR_FAMILIES;
 	     family++) {
 		for (size_t i = 0; i < family->nr_groups; i++) {
-			for (struct lane *lane = family->groups[i].lanes, *next; lane; lane = next) {
-				next = lane->next;
-				free(lane);
-			}
+			free_lanes(family->groups[i].lanes);
+			free_lanes(family->groups[i].extras);
 		}
 		free(family->groups);
 		hwcpc_pairing_close(family->pairing);
@@ -133,7 +144,7 @@ static void print_process(const struct hwcpc_activity *job)
 static uint64_t add_queue(struct timeline *timeline, struct group *group,
 			  const struct hwcpc_activity *job, uint64_t queue)
 {
-	size_t count = 0;
+	size_t count = queue == ANY_QUEUE ? group->nr_extras : 0;
 	char name[256];
 	int length = sprintf(name, job->pid ? "%.128s %u" : "%.128s", job_name(job), job->pid);
 
@@ -163,13 +174,24 @@ static struct lane *take_lane(struct timeline *timeline, struct family *family,
 		if (lane->free_ns <= from_ns &&
 		    (lane->queue == ANY_QUEUE || lane->queue == activity->track))
 			return lane;
+	lane = group->spare;
+	if (lane && lane->free_ns <= from_ns) {
+		group->spare = lane->next_spare;
+		return lane;
+	}
 	if (family->nr_groups <= activity->group)
 		family->nr_groups = activity->group + 1;
 	lane = must(calloc(1, sizeof(*lane)));
+	lane->is_extra = count == NAMED_LANES;
+	if (lane->is_extra) {
+		link = &group->extras;
+		group->nr_extras++;
+	}
+	lane->next = *link;
 	*link = lane;
 	lane->queue = ANY_QUEUE;
 	if (activity->kind == HWCPC_ACTIVITY_JOB) {
-		if (count < NAMED_LANES)
+		if (!lane->is_extra)
 			lane->queue = activity->track;
 		lane->id = add_queue(timeline, group, activity, lane->queue);
 		return lane;
@@ -224,6 +246,10 @@ static void take_activity(struct timeline *timeline, struct family *family,
 	}
 	activity->user = lane;
 	lane->free_ns = activity->ended ? activity->end_ns : BUSY;
+	if (activity->ended && lane->is_extra) {
+		lane->next_spare = family->groups[activity->group].spare;
+		family->groups[activity->group].spare = lane;
+	}
 	if (!activity->ended || !range_overlaps(timeline->range, begin_ns, activity->end_ns))
 		return;
 	if (activity->kind == HWCPC_ACTIVITY_JOB)

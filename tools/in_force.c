@@ -6,19 +6,6 @@
 #include "command.h"
 #include "in_force.h"
 
-static void forget(struct in_force *list, size_t index)
-{
-	free(list->events[index]);
-	for (list->count--; index < list->count; index++)
-		list->events[index] = list->events[index + 1];
-}
-
-void in_force_release(struct in_force *list)
-{
-	while (list->count)
-		forget(list, list->count - 1);
-}
-
 static bool is_frame(const struct hwcpc_event_record *event)
 {
 	return event->kind == HWCPC_EVENT_MARK || event->kind == HWCPC_EVENT_FRAME;
@@ -27,6 +14,40 @@ static bool is_frame(const struct hwcpc_event_record *event)
 static bool is_state(const struct hwcpc_event_record *event)
 {
 	return event->kind == HWCPC_EVENT_POWER || event->kind == HWCPC_EVENT_FREQUENCY;
+}
+
+static bool is_begin(const struct hwcpc_event_record *event)
+{
+	return event->kind == HWCPC_EVENT_JOB_BEGIN || event->kind == HWCPC_EVENT_REGION_BEGIN ||
+	       event->kind == HWCPC_EVENT_SPAN_BEGIN;
+}
+
+static void forget(struct in_force *list, size_t index)
+{
+	size_t later = --list->count - index;
+
+	list->nr_states -= is_state(list->events[index]);
+	free(list->events[index]);
+	memmove((void *)&list->events[index], (void *)&list->events[index + 1],
+		later * sizeof(void *));
+	memmove(&list->hashes[index], &list->hashes[index + 1], later * sizeof(*list->hashes));
+}
+
+void in_force_release(struct in_force *list)
+{
+	while (list->count)
+		forget(list, list->count - 1);
+}
+
+static uint32_t hash_of(const struct hwcpc_event_record *event)
+{
+	uint32_t hash = 0;
+
+	if (event->kind == HWCPC_EVENT_JOB_BEGIN || event->kind == HWCPC_EVENT_JOB_END)
+		return event->track * 65599 + event->value;
+	for (const char *at = hwcpc_event_name(event); *at && !is_state(event); at++)
+		hash = hash * 65599 + *at;
+	return hash;
 }
 
 static bool same_name(const struct hwcpc_event_record *a, const struct hwcpc_event_record *b)
@@ -54,10 +75,11 @@ static bool ends(const struct hwcpc_event_record *event, const struct hwcpc_even
 /* Takes the newest, on the event's own track for choice. */
 bool in_force_end(struct in_force *list, const struct hwcpc_event_record *event)
 {
+	uint32_t hash = hash_of(event);
 	size_t found = list->count;
 
-	for (size_t i = list->count; i--;) {
-		if (!ends(event, list->events[i]))
+	for (size_t i = is_begin(event) ? 0 : list->count; i--;) {
+		if (list->hashes[i] != hash || !ends(event, list->events[i]))
 			continue;
 		if (found == list->count || list->events[i]->track == event->track)
 			found = i;
@@ -70,6 +92,22 @@ bool in_force_end(struct in_force *list, const struct hwcpc_event_record *event)
 	return true;
 }
 
+/* No recorder writes texts so long that this cuts them. */
+static void keep(struct in_force *list, const struct hwcpc_event_record *event)
+{
+	void *copy = must(malloc(HWCPC_MAX_EVENT_BYTES));
+
+	if (event->record.size <= HWCPC_MAX_EVENT_BYTES)
+		memcpy(copy, event, event->record.size);
+	else
+		hwcpc_event_write(copy, event, hwcpc_event_name(event), hwcpc_event_detail(event));
+	if (list->count == MAX_IN_FORCE)
+		forget(list, 0);
+	list->nr_states += is_state(event);
+	list->hashes[list->count] = hash_of(event);
+	list->events[list->count++] = copy;
+}
+
 bool in_force_add(struct in_force *list, const struct hwcpc_event_record *event)
 {
 	bool ended = in_force_end(list, event);
@@ -77,21 +115,12 @@ bool in_force_add(struct in_force *list, const struct hwcpc_event_record *event)
 	/* Their ends may be among the lost. */
 	if (event->kind == HWCPC_EVENT_LOST)
 		in_force_release(list);
-	if (event->kind == HWCPC_EVENT_JOB_BEGIN || event->kind == HWCPC_EVENT_REGION_BEGIN ||
-	    event->kind == HWCPC_EVENT_SPAN_BEGIN || is_state(event) ||
-	    (list->with_frames && is_frame(event))) {
-		if (list->count == MAX_IN_FORCE)
-			forget(list, 0);
-		list->events[list->count++] =
-			memcpy(must(malloc(event->record.size)), event, event->record.size);
-	}
+	if (is_begin(event) || is_state(event) || (list->with_frames && is_frame(event)))
+		keep(list, event);
 	return ended;
 }
 
 bool in_force_has_begin(const struct in_force *list)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (!is_state(list->events[i]))
-			return true;
-	return false;
+	return list->count > list->nr_states;
 }

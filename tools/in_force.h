@@ -13,6 +13,8 @@ struct in_force {
 	bool with_frames;	/* a mark is in force until the next of its name */
 	size_t count;
 	struct hwcpc_event_record *events[MAX_IN_FORCE];	/* the oldest first */
+	uint32_t hashes[MAX_IN_FORCE];	/* of each; an event has the hash of those that it can end */
+	size_t nr_states;
 };
 
 /* Forgets the event that @event ends, and returns whether there was one. */

@@ -9,7 +9,9 @@
 
 static void new_line(unsigned int depth)
 {
-	printf("\n%*s", 2 * depth, "");
+	putchar('\n');
+	while (depth--)
+		fputs("  ", stdout);
 }
 
 void json_key(struct json *json, const char *key)

@@ -68,35 +68,21 @@ static char *drop_unit(const char *words, char *end, const char *unit)
 	return end;
 }
 
-static bool is_taken(const struct words *taken, const char *name)
-{
-	for (size_t i = 0; i < taken->count; i++)
-		if (!strcmp(taken->items[i], name))
-			return true;
-	return false;
-}
-
-const char *metric_name(struct words *taken, const char *name, const char *unit)
+const char *metric_name(struct name_set *taken, const char *name, const char *unit)
 {
 	/* With no ending of ours, a name could end as a counter's or a histogram's samples do. */
 	const char *ending = *unit ? unit : "value";
 	char *metric = must(malloc(2 * strlen(name) + strlen(ending) + 32));
 	char *words = stpcpy(metric, "hwcpc_");
 	char *end = join_reserved(words, drop_unit(words, add_words(words, name), unit));
+	const char *kept;
 
 	stpcpy(end, ending);
-	for (unsigned int number = 2; is_taken(taken, metric); number++)
+	for (unsigned int number = 2; name_set_find(taken, metric) < taken->count; number++)
 		sprintf(end, "%u_%s", number, ending);
-	taken->items = must(realloc(taken->items, (taken->count + 1) * sizeof(metric)));
-	taken->items[taken->count++] = metric;
-	return metric;
-}
-
-void metric_names_release(struct words *taken)
-{
-	while (taken->count)
-		free((void *)taken->items[--taken->count]);
-	free(taken->items);
+	kept = name_set_add(taken, metric);
+	free(metric);
+	return kept;
 }
 
 void metric_print_text(FILE *out, const char *text, bool escape_quotes)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "command.h"
+#include "name_set.h"
 
 struct metric_unit {
 	const char *ours;
@@ -16,8 +17,7 @@ struct metric_unit {
 struct metric_unit metric_unit(const char *ours);
 
 /* As "hwcpc_mali_gpu_active_cycles". It differs from all in @taken, which it joins, and is theirs. */
-const char *metric_name(struct words *taken, const char *name, const char *unit);
-void metric_names_release(struct words *taken);
+const char *metric_name(struct name_set *taken, const char *name, const char *unit);
 
 /* A label's value or a help text, without quotes around it. */
 void metric_print_text(FILE *out, const char *text, bool escape_quotes);

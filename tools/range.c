@@ -36,12 +36,12 @@ void range_close(struct range *range)
 }
 
 /* @record may lie further on in the same buffer, and is then overwritten by its own copy. */
-static void append(struct record_buffer *buffer, const struct hwcpc_record *record)
+void record_buffer_add(struct record_buffer *buffer, const struct hwcpc_record *record)
 {
 	size_t size = record->size;
 
 	if (buffer->bytes + size > buffer->capacity) {
-		buffer->capacity = 2 * (buffer->bytes + size);
+		buffer->capacity = (buffer->bytes + size) / 2 * 3;
 		buffer->data = must(realloc(buffer->data, buffer->capacity));
 	}
 	memmove(buffer->data + buffer->bytes, record, size);
@@ -50,7 +50,7 @@ static void append(struct record_buffer *buffer, const struct hwcpc_record *reco
 
 static void keep_event(struct range *range, const struct hwcpc_event_record *event)
 {
-	append(&range->kept, &event->record);
+	record_buffer_add(&range->kept, &event->record);
 	range->nr_events++;
 }
 
@@ -111,17 +111,38 @@ static void place_event(struct range *range, const struct hwcpc_event_record *ev
 		keep_event(range, event);
 }
 
+static void add_waiting(struct range *range, const struct hwcpc_event_record *event)
+{
+	range->disordered |= range->waiting.bytes && event->time_ns < range->last_waiting_ns;
+	range->last_waiting_ns = event->time_ns;
+	record_buffer_add(&range->waiting, &event->record);
+}
+
 static void place_events(struct range *range, uint64_t before_ns)
 {
-	struct hwcpc_span rest = { range->waiting.data, range->waiting.bytes };
+	struct record_buffer *waiting = &range->waiting;
 	const struct hwcpc_event_record *event;
+	struct hwcpc_span rest;
 
-	range->waiting.bytes = 0;
+	for (; range->placed_bytes < waiting->bytes; range->placed_bytes += event->record.size) {
+		event = (const void *)(waiting->data + range->placed_bytes);
+		if (event->time_ns >= before_ns)
+			break;
+		place_event(range, event);
+	}
+	/* The rest are gone through only if one may be due, or if that frees half of the room. */
+	if (!range->disordered && range->placed_bytes <= waiting->bytes / 2)
+		return;
+	rest.data = waiting->data + range->placed_bytes;
+	rest.bytes = waiting->bytes - range->placed_bytes;
+	waiting->bytes = 0;
+	range->placed_bytes = 0;
+	range->disordered = false;
 	while ((event = (const void *)hwcpc_span_next(&rest))) {
 		if (event->time_ns < before_ns)
 			place_event(range, event);
 		else
-			append(&range->waiting, &event->record);
+			add_waiting(range, event);
 	}
 }
 
@@ -167,11 +188,11 @@ static void take_sample(struct range *range, const struct hwcpc_sample_record *s
 	if (sample->record.source == HWCPC_LAYOUT_CPU && place_ns >= range->request.to_ns)
 		range->cpu_ended = true;
 	if (inside)
-		append(&range->kept, &sample->record);
+		record_buffer_add(&range->kept, &sample->record);
 	range->done = has_read_enough(range);
 }
 
-void range_filter(struct range *range, struct hwcpc_span span)
+bool range_filter(struct range *range, struct hwcpc_span span)
 {
 	const struct hwcpc_record *record;
 
@@ -179,12 +200,13 @@ void range_filter(struct range *range, struct hwcpc_span span)
 		if (record->type == HWCPC_RECORD_SAMPLE) {
 			take_sample(range, (const void *)record);
 		} else if (record->type == HWCPC_RECORD_EVENT) {
-			append(&range->waiting, record);
+			add_waiting(range, (const void *)record);
 			range->has_events = true;
 		} else {
-			append(&range->kept, record);
+			record_buffer_add(&range->kept, record);
 		}
 	}
+	return range->waiting.bytes - range->placed_bytes <= RANGE_MAX_WAITING_MIB << 20;
 }
 
 void range_finish(struct range *range)

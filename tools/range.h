@@ -11,6 +11,7 @@
 #include "in_force.h"
 
 #define RANGE_NO_END UINT64_MAX
+#define RANGE_MAX_WAITING_MIB 64
 
 struct range_request {
 	uint64_t from_ns;	/* these two count from the capture's start */
@@ -26,6 +27,8 @@ struct record_buffer {
 	size_t bytes;
 	size_t capacity;
 };
+
+void record_buffer_add(struct record_buffer *buffer, const struct hwcpc_record *record);
 
 struct range {
 	struct range_request request;
@@ -46,6 +49,9 @@ struct range {
 	uint64_t nr_events;	/* that have been kept */
 	struct record_buffer kept;	/* the caller empties it */
 	struct record_buffer waiting;	/* events whose sample has not come */
+	size_t placed_bytes;		/* at the start of those, which wait no more */
+	uint64_t last_waiting_ns;
+	bool disordered;		/* they are not in time order */
 	struct in_force open;		/* begun before the range's end */
 	struct in_force later;		/* begun after it */
 };
@@ -54,8 +60,8 @@ void range_open(struct range *range, const struct range_request *request,
 		const struct hwcpc_reader *reader);
 void range_close(struct range *range);
 
-/* Adds what is wanted of @span to the records that are kept. */
-void range_filter(struct range *range, struct hwcpc_span span);
+/* Adds what is wanted of @span to the records that are kept. False if too many events wait. */
+bool range_filter(struct range *range, struct hwcpc_span span);
 /* Says that the capture has no more. */
 void range_finish(struct range *range);
 

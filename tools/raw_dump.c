@@ -13,6 +13,8 @@
 
 #define refuse(dump, ...) (snprintf((dump)->fault, sizeof((dump)->fault), __VA_ARGS__), false)
 
+static const char too_large[] = "is too large";
+
 /* Returns what is wrong with @item, or NULL. cJSON rounds large numbers, so those are strings. */
 static const char *parse_integer(const cJSON *item, uint64_t most, uint64_t *value)
 {
@@ -28,7 +30,7 @@ static const char *parse_integer(const cJSON *item, uint64_t most, uint64_t *val
 			return "is not a whole number, in decimal or after 0x";
 		errno = 0;
 		*value = strtoull(digits, NULL, hex ? 16 : 10);
-		return errno || *value > most ? "is too large" : NULL;
+		return errno || *value > most ? too_large : NULL;
 	}
 	if (!cJSON_IsNumber(item) || item->valuedouble < 0)
 		return "is not a whole number of 0 or more";
@@ -37,7 +39,7 @@ static const char *parse_integer(const cJSON *item, uint64_t most, uint64_t *val
 	*value = item->valuedouble;
 	if (*value != item->valuedouble)
 		return "is not a whole number";
-	return *value > most ? "is too large" : NULL;
+	return *value > most ? too_large : NULL;
 }
 
 /* Keys match in any letter case. One that comes twice could mean either value. */
@@ -59,6 +61,8 @@ static bool get_integer(struct raw_dump *dump, const cJSON *object, const char *
 	if (!find(dump, object, key, &item))
 		return false;
 	fault = parse_integer(item, most, value);
+	if (fault == too_large)
+		return refuse(dump, "\"%s\" %s: the limit is %" PRIu64, key, fault, most);
 	return fault ? refuse(dump, "\"%s\" %s", key, fault) : true;
 }
 

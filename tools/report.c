@@ -102,12 +102,13 @@ static struct line *make_lines(const struct hwcpc_view *view, const struct total
 {
 	struct line *lines = must(calloc(totals->sums->nr_columns + 1, sizeof(*lines)));
 	const struct hwcpc_batch *cores = totals->cores;
-	size_t next = 0;
+	size_t next = 0, place = 0;
 
 	for (size_t i = 0; i < totals->sums->nr_columns; i++) {
 		const struct hwcpc_column *sum = totals->sums->columns[i];
 
-		lines[i] = (struct line){ counter_place(view, sum->counter), i, next, 0 };
+		place = counter_place(view, sum->counter, place);
+		lines[i] = (struct line){ place, i, next, 0 };
 		while (cores && next < cores->nr_columns &&
 		       !strcmp(cores->columns[next]->name, sum->name))
 			lines[i].nr_cores += cores->columns[next++]->core >= 0;

@@ -97,7 +97,7 @@ static void json_prose(struct json *json, const char *key, struct hwcpc_view *vi
 }
 
 static void json_column(struct json *json, struct hwcpc_view *view, const struct hwcpc_batch *total,
-			size_t index)
+			size_t index, size_t *place)
 {
 	const struct hwcpc_column *column = total->columns[index];
 	const struct hwcpc_counter *counter = column->counter;
@@ -114,7 +114,8 @@ static void json_column(struct json *json, struct hwcpc_view *view, const struct
 		json_integer(json, "core", column->core);
 	/* A counter's other cores follow its first, and share its words. */
 	if (!index || strcmp(total->columns[index - 1]->name, column->name)) {
-		json_integer(json, "place", counter_place(view, counter));
+		*place = counter_place(view, counter, *place);
+		json_integer(json, "place", *place);
 		json_text(json, "equation", counter->equation);
 		json_text(json, "confidence", counter->confidence);
 		json_prose(json, "description", view, HWCPC_PROSE_COUNTER, counter->machine_name);
@@ -131,8 +132,8 @@ static void json_source(struct json *json, const struct capture *capture, struct
 
 	json_begin(json, NULL, '{');
 	json_begin(json, "columns", '[');
-	for (size_t i = 0; i < total->nr_columns; i++)
-		json_column(json, capture->gpu.view, total, i);
+	for (size_t i = 0, place = 0; i < total->nr_columns; i++)
+		json_column(json, capture->gpu.view, total, i, &place);
 	json_end(json, ']');
 	json_series(json, series);
 	json_end(json, '}');

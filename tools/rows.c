@@ -239,6 +239,7 @@ static void write_group(FILE *out, const struct hwcpc_activity *activity)
 		fputs(*activity->name ? activity->name : "unknown", out);
 }
 
+/* Names the first @most of @count. */
 static char *label(const struct hwcpc_activity *const *list, size_t count, size_t most, bool each)
 {
 	char *text = NULL;
@@ -267,7 +268,8 @@ char *group_label(const struct hwcpc_activity *activity)
 
 char *sharers_label(const struct hwcpc_row *row, size_t most)
 {
-	return label(row->sharers, row->nr_sharers, most, true);
+	return label(row->sharers, row->nr_sharers + row->nr_unlisted_sharers,
+		     most < row->nr_sharers ? most : row->nr_sharers, true);
 }
 
 void json_activity(struct json *json, const struct hwcpc_activity *activity)
@@ -287,6 +289,8 @@ static void json_sharers(struct json *json, const struct hwcpc_row *row)
 		json_end(json, '}');
 	}
 	json_end(json, ']');
+	if (row->nr_unlisted_sharers)
+		json_integer(json, "shared_by_more", row->nr_unlisted_sharers);
 }
 
 void json_activity_row(struct rows *rows, const struct hwcpc_row *row)

@@ -101,8 +101,11 @@ void text_print_csv(FILE *out, const char *text)
 		fputs(formula ? "\"'" : "\"", out);
 	while (*text) {
 		const char *start = text;
-		uint32_t code = take_character(&text);
+		uint32_t code = 'a';
 
+		text += plain_bytes(text);
+		if (text == start)
+			code = take_character(&text);
 		if (code == '"')
 			putc('"', out);
 		if (is_unsafe(code))

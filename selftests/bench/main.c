@@ -10,6 +10,8 @@ int main(int argc, char **argv)
 		return bench_decode(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "flight"))
 		return bench_flight(argc - 1, argv + 1);
+	if (argc > 1 && !strcmp(argv[1], "library"))
+		return bench_library(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "profiler"))
 		return bench_profiler(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "marks"))
@@ -18,6 +20,6 @@ int main(int argc, char **argv)
 		return bench_open(argc - 1, argv + 1);
 	if (argc > 1 && !strcmp(argv[1], "sampling"))
 		return bench_sampling(argc - 1, argv + 1);
-	fputs("usage: hwcpc-bench decode|flight|marks|open|profiler|sampling [--help]\n", stderr);
+	fputs("usage: hwcpc-bench decode|flight|library|marks|open|profiler|sampling [--help]\n", stderr);
 	return 2;
 }

@@ -32,3 +32,8 @@ add_executable(cli-make_adreno_capture EXCLUDE_FROM_ALL make_adreno_capture.c)
 set_target_properties(cli-make_adreno_capture PROPERTIES
 		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
 add_dependencies(selftests cli-make_adreno_capture)
+
+add_executable(cli-make_load EXCLUDE_FROM_ALL make_load.c)
+set_target_properties(cli-make_load PROPERTIES
+		      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/selftests)
+add_dependencies(selftests cli-make_load)

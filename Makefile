@@ -22,7 +22,7 @@ compiler := $(CC)
 endif
 
 .PHONY: all programs test-programs module android pmu-names install install-module deb \
-	static-arm64 demo test test-packages fuzz lint clean FORCE
+	static-arm64 demo test test-debug test-packages fuzz lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -137,6 +137,11 @@ demo:
 
 test:
 	@selftests/run
+
+test-debug:
+	@[ ! -d build/debug ] || find build/debug -name '*.gcda' -delete
+	@selftests/run x86_64-debug host-debug
+	@selftests/coverage
 
 test-packages:
 	@selftests/run installed

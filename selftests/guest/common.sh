@@ -69,6 +69,7 @@ select_guest() {
 		build_packages+=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
 		native=false programs=$top/build/$1
 	fi
+	! kernel_has GCOV_KERNEL || programs=$top/build/debug
 	toolchain=(ARCH="$1" CROSS_COMPILE="$triplet-")
 	[ "$2" != 6.12 ] || build_packages+=(pahole)
 	# Clang has kCFI from 16.

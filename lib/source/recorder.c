@@ -326,6 +326,7 @@ static struct hwcpc_dump idle_dump(struct hwcpc_recorder *recorder, u64 end_ns)
 	return (struct hwcpc_dump){
 		.end_ns = end_ns > last_ns ? end_ns : last_ns + 1,
 		.values = zeros,
+		.cycles = zeros,
 		.flags = HWCPC_SAMPLE_IDLE,
 	};
 }

@@ -159,24 +159,42 @@ static void write_samples(struct capture *capture, struct truth *rows, uint64_t 
 	capture_finish(capture);
 }
 
-/* Compares each sample and their total. Returns the number of columns. */
-static size_t compare(struct __test_metadata *_metadata, const struct hwcpc_loops *loops,
-		      struct hwcpc_gpu_info gpu, const char *counters, bool every_slot,
-		      unsigned int flags)
+/* Takes some records off @span: from one to more than a batch. */
+static struct hwcpc_span take_some(struct capture *capture, struct hwcpc_span *span)
+{
+	size_t count = 1 + capture_random(capture) % (capture_random(capture) % 2 ? 9 : NR_SAMPLES);
+	struct hwcpc_span taken = *span;
+
+	while (count-- && hwcpc_span_next(span))
+		;
+	taken.bytes -= span->bytes;
+	return taken;
+}
+
+/*
+ * Compares each sample and their total. Returns the number of columns. With a @seed, the values
+ * are that seed's own and the batches have any size.
+ */
+static size_t compare_seeded(struct __test_metadata *_metadata, const struct hwcpc_loops *loops,
+			     struct hwcpc_gpu_info gpu, const char *counters, bool every_slot,
+			     unsigned int flags, uint64_t seed)
 {
 	static uint64_t dumps[(NR_SAMPLES + 1) * MAX_VALUES];
 	struct truth rows[NR_SAMPLES + 1];
 	const struct hwcpc_batch *batch;
-	struct hwcpc_span span, again;
+	struct hwcpc_span rest = { 0 }, span, again;
 	size_t done = 0, nr_columns;
 	struct capture capture;
 
 	capture_open(&capture, &gpu, counters, every_slot);
+	capture.random += seed;
 	write_samples(&capture, rows, dumps);
 	must(hwcpc_decoder_open_loops(&capture.decoder, capture.reader, capture.selection, flags,
 				      loops));
 	batch = hwcpc_decoder_batch(capture.decoder);
-	while (must(hwcpc_reader_read(capture.reader, &span, 0))) {
+	while (rest.bytes || must(hwcpc_reader_read(capture.reader, &rest, 0))) {
+		span = seed ? take_some(&capture, &rest) : rest;
+		rest.bytes = seed ? rest.bytes : 0;
 		again = span;
 		must(hwcpc_decoder_add(capture.decoder, &again));
 		for (; must(hwcpc_decoder_decode(capture.decoder, &span)); done += batch->nr_rows)
@@ -191,6 +209,8 @@ static size_t compare(struct __test_metadata *_metadata, const struct hwcpc_loop
 	capture_close(&capture);
 	return nr_columns;
 }
+
+#define compare(...) compare_seeded(__VA_ARGS__, 0)
 
 TEST_F(loops, every_counter_of_every_product)
 {
@@ -238,6 +258,77 @@ TEST_F(loops, blocks_of_any_length)
 		EXPECT_EQ(3 * count + 3, compare(_metadata, self->loops, gpu, names, false,
 						 HWCPC_DECODE_PER_CORE));
 	}
+}
+
+#define PICK(random, list) ((list)[capture_random(random) % ARRAY_SIZE(list)])
+
+/* Operands come again and again, so that the plan has much to share and to fold. */
+static char *write_equation(char *out, struct capture *random, const char *const (*names)[4],
+			    int depth)
+{
+	static const char *const numbers[] = {
+		"0", "1", "2", "3", "100", "0.1", "0.25", "1e300", "1e-300", "9007199254740993",
+		"TIME_SPAN", "GPU_CORES", "GPU_L2_SLICES", "GPU_BUS_BYTES",
+	};
+	static const char *const forms[][2] = {
+		{ "(", "+" }, { "(", "-" }, { "(", "*" }, { "(", "/" }, { "(", "/" }, { "-(", "*" },
+		{ "min(", "," }, { "max(", "," },
+	};
+	const char *const *form = PICK(random, forms);
+
+	if (!depth || capture_random(random) % 5 == 0)
+		return stpcpy(out, capture_random(random) % 2 ? PICK(random, *names) :
+								PICK(random, numbers));
+	out = write_equation(stpcpy(out, form[0]), random, names, depth - 1);
+	out = write_equation(stpcpy(out, form[1]), random, names, depth - 1);
+	return stpcpy(out, ")");
+}
+
+/* Some counters of @view, and metrics over some of its native ones. */
+static void write_selection(char *out, struct capture *random, const struct hwcpc_view *view)
+{
+	const struct hwcpc_counter *counter;
+	const char *names[4] = { "fe.4", "tiler.63", "memory.17", "core.5" };
+
+	for (size_t i = 0; (counter = hwcpc_view_counter(view, i)); i++) {
+		if (capture_random(random) % 32)
+			continue;
+		out = stpcpy(stpcpy(out, counter->machine_name), ",");
+		if (!counter->equation)
+			PICK(random, names) = counter->machine_name;
+	}
+	for (int i = 0; i < 8; i++)
+		out = stpcpy(write_equation(out + sprintf(out, "metric_%d=", i), random, &names,
+					    1 + i % 4), ",");
+}
+
+TEST_F(loops, random_gpus_selections_equations_and_batches)
+{
+	struct capture random = { 0 };
+	size_t nr_products = 0;
+	struct hwcpc_db *db;
+
+	must(hwcpc_db_open(&db));
+	while (mali_product(db, nr_products))
+		nr_products++;
+	for (uint64_t seed = 1; nr_products && seed <= 60; seed++) {
+		const char *name = mali_product(db, capture_random(&random) % nr_products)->name;
+		uint64_t cores = 0;
+		struct hwcpc_gpu_info gpu;
+		struct hwcpc_view *view;
+		char counters[16384];
+
+		for (uint64_t left = 1 + capture_random(&random) % 12; left; left--)
+			cores |= 1ull << capture_random(&random) % HWCPC_MAX_INSTANCES;
+		gpu = capture_gpu(name, cores, 1 + capture_random(&random) % 8);
+		must(hwcpc_view_open_gpu(&view, db, &gpu));
+		write_selection(counters, &random, view);
+		hwcpc_view_close(view);
+		EXPECT_LE(8u, compare_seeded(_metadata, self->loops, gpu, counters, seed % 3 == 0,
+					     seed % 2 ? HWCPC_DECODE_PER_CORE : 0, seed));
+	}
+	EXPECT_LT(0u, nr_products);
+	hwcpc_db_close(db);
 }
 
 TEST_F(loops, no_value_passes_through_min_and_max)

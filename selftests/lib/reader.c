@@ -2,6 +2,8 @@
 /* One stream from memory, a file, a pipe and a ring: whole, cut anywhere, and damaged anywhere. */
 #include <sys/mman.h>
 
+#include <hwcpc/events.h>
+
 #include "reader.h"
 #include "source/record.h"
 
@@ -141,12 +143,11 @@ TEST_F(capture, a_capture_longer_than_the_buffer_reads_whole)
 	}
 }
 
-TEST_F(capture, a_capture_cut_anywhere_reads_to_its_last_whole_record)
+static void expect_every_cut(struct __test_metadata *_metadata, const struct capture *capture,
+			     enum medium last)
 {
-	struct capture *capture = make_small(self);
-
 	for (size_t bytes = 0; bytes <= capture->bytes; bytes++) {
-		for (enum medium medium = MEMORY; medium < NR_MEDIA; medium++) {
+		for (enum medium medium = MEMORY; medium <= last; medium++) {
 			struct outcome outcome = read_from(_metadata, medium, capture->data, bytes);
 
 			if (bytes < preamble_bytes(capture)) {
@@ -159,6 +160,103 @@ TEST_F(capture, a_capture_cut_anywhere_reads_to_its_last_whole_record)
 			ASSERT_EQ(record_start(capture, bytes), outcome.bytes);
 			ASSERT_EQ(bytes == capture->bytes, outcome.has_summary);
 		}
+	}
+}
+
+TEST_F(capture, a_capture_cut_anywhere_reads_to_its_last_whole_record)
+{
+	expect_every_cut(_metadata, make_small(self), PIPE);
+}
+
+/* These words make the start of a record add up as if it were a whole one. */
+static void *fill_with_words(struct capture *capture, size_t bytes)
+{
+	static const uint32_t words[] = { 0, 0, 1, 8, -8, -16, -24, -1 };
+	uint32_t *out = (void *)(capture->data + capture->bytes);
+
+	for (size_t i = 0; i < bytes / sizeof(*out); i++)
+		out[i] = words[capture_random(capture) % ARRAY_SIZE(words)];
+	return out;
+}
+
+static void append(struct capture *capture, uint32_t type, uint32_t source, size_t bytes)
+{
+	capture->bytes += hwcpc_record_seal(capture->data + capture->bytes, type, source, bytes);
+}
+
+/* Layout number @id has @id instances of one counter, and @id - 1 clocks. */
+static void append_layout(struct capture *capture, uint32_t id)
+{
+	struct {
+		struct hwcpc_layout_record head;
+		struct hwcpc_layout_block block;
+		uint32_t countable;
+	} layout = {
+		{ .nr_blocks = 1, .nr_clocks = id - 1 }, { HWCPC_BLOCK_CPU, 1, BIT_ULL(id) - 1 }, 0
+	};
+
+	memcpy(capture->data + capture->bytes, &layout, sizeof(layout));
+	append(capture, HWCPC_RECORD_LAYOUT, id, offsetof(typeof(layout), countable) + 4);
+}
+
+static void append_sample(struct capture *capture, uint32_t id, uint64_t *now_ns)
+{
+	struct hwcpc_sample_record *sample = fill_with_words(capture, 128);
+
+	*sample = (struct hwcpc_sample_record){
+		.begin_ns = *now_ns,
+		.end_ns = *now_ns + capture_random(capture) % MS,
+		.value_bytes = capture_random(capture) % 3 * 4,
+		.extras = capture_random(capture) % 2,
+	};
+	*now_ns = sample->end_ns;
+	append(capture, HWCPC_RECORD_SAMPLE, id,
+	       sizeof(*sample) + 8 * (id - 1 + sample->extras) + ALIGN(id * sample->value_bytes, 8));
+}
+
+/* Samples of three layouts, among events, clocks and records of a later version. */
+static void make_mixed(struct capture *capture)
+{
+	static const char text[] = "a name or a detail, of any length up to that of this text";
+	uint64_t now_ns[4] = { 0 };
+	struct hwcpc_summary_record *summary;
+
+	capture->bytes = stpcpy((char *)capture->data, HWCPC_MAGIC "\1") - (char *)capture->data + 7;
+	append(capture, HWCPC_RECORD_GPU, 0, sizeof(struct hwcpc_gpu_record));
+	for (uint32_t id = 1; id < ARRAY_SIZE(now_ns); id++)
+		append_layout(capture, id);
+	append(capture, HWCPC_RECORD_START, 0, sizeof(struct hwcpc_start_record));
+	for (int i = 0; i < 30; i++) {
+		uint32_t kind = capture_random(capture) % 8;
+		size_t length = capture_random(capture) % sizeof(text);
+		void *out = fill_with_words(capture, 128);
+
+		if (kind >= 1 && kind < ARRAY_SIZE(now_ns))
+			append_sample(capture, kind, &now_ns[kind]);
+		else if (kind == 0)
+			append(capture, HWCPC_RECORD_CLOCKS, 0, sizeof(struct hwcpc_clocks_record));
+		else if (kind == 4)
+			append(capture, 1000, 0, sizeof(struct hwcpc_record) + length);
+		else
+			capture->bytes += hwcpc_event_write(out, out, text + length,
+							    kind == 5 ? text : "");
+	}
+	summary = memset(capture->data + capture->bytes, 0, sizeof(*summary));
+	summary->end_ns = now_ns[HWCPC_LAYOUT_GPU];
+	append(capture, HWCPC_RECORD_SUMMARY, 0, sizeof(*summary));
+}
+
+TEST_F(capture, a_mix_of_layouts_and_events_cut_anywhere_reads_as_far)
+{
+	struct capture *capture = &self->capture;
+
+	for (int seed = 1; seed <= 40; seed++) {
+		capture_close(capture);
+		*capture = (struct capture){ .random = seed, .data = calloc(1, 8192) };
+		ASSERT_NE(NULL, capture->data);
+		make_mixed(capture);
+		must(hwcpc_reader_open_memory(&capture->reader, capture->data, capture->bytes));
+		expect_every_cut(_metadata, capture, seed == 1 ? PIPE : MEMORY);
 	}
 }
 

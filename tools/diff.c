@@ -14,7 +14,7 @@ static bool is_word(const char *text, size_t length, const char *word)
 	return length == strlen(word) && !strncasecmp(text, word, length);
 }
 
-static int parse_per(struct diff *diff, char *text)
+int parse_per(struct diff *diff, char *text)
 {
 	char *name = strchr(text, ':');
 	size_t length = strcspn(text, ": \t");
@@ -33,8 +33,7 @@ static int parse_per(struct diff *diff, char *text)
 		    per_text);
 }
 
-/* Leaves the name in @item. */
-static int parse_limit(char *item, struct check *check)
+int parse_limit(char *item, struct check *check)
 {
 	const char *option = check->below ? "--fail-below" : "--fail-above";
 	char *equals = strrchr(item, '='), *text, *unit;

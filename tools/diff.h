@@ -82,6 +82,13 @@ static inline double percent_of_base(const struct line *line, double amount)
 	return amount == 0 ? 0 : 100 * amount / fabs(line->spreads[BASE]->mean);
 }
 
+/* diff.c: its options */
+
+/* The region's name stays in @text. */
+int parse_per(struct diff *diff, char *text);
+/* Leaves the name in @item. */
+int parse_limit(char *item, struct check *check);
+
 /* diff_lines.c: which counters are compared */
 
 /* Takes the next item off a list with commas, without its spaces; NULL at the end. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One text goes to every parser of what users set. What is taken must be within its limits. */
-#include "../../tools/quantity.h"
+#include "../../tools/diff.h"
 #include "../../tools/trigger.h"
 #include "fuzz.h"
 
@@ -43,6 +43,19 @@ static void parse_quantities(const char *text)
 		require(is_period(ns));
 }
 
+static void parse_limits(const char *text, bool below)
+{
+	char *list = must(strdup(text)), *rest = list, *item;
+	struct check check = { .below = below };
+	struct diff diff = { 0 };
+
+	while ((item = take_item(&rest)) && !parse_limit(item, &check))
+		require(*item && check.limit >= 0 && isfinite(check.limit));
+	if (!parse_per(&diff, trim(strcpy(list, text))))
+		require(!diff.region || diff.per == PER_REGION);
+	free(list);
+}
+
 static void parse_trigger(const char *text)
 {
 	const struct fuzz_sample *sample = fuzz_samples;
@@ -67,7 +80,7 @@ static void parse_range(const char *path, const char *text)
 	free(from);
 }
 
-/* These parsers are their subcommands' own. */
+/* What has been parsed is then put to use. */
 static void parse_options(const char *text, uint32_t variant)
 {
 	const char *path = fuzz_samples[variant % FUZZ_NR_SAMPLES].path;
@@ -90,9 +103,10 @@ static void run(const char *input, size_t bytes, uint32_t variant)
 	}
 	fuzz_hold_output();
 	parse_quantities(input);
+	parse_limits(input, variant % 2);
 	parse_trigger(input);
 	fuzz_release_output();
 	parse_options(input, variant);
 }
 
-const struct fuzz_harness fuzz_harness = { FUZZ_JSON, 64, fuzz_open_samples, run };
+const struct fuzz_harness fuzz_harness = { FUZZ_JSON, 512, fuzz_open_samples, run };

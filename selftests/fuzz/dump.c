@@ -36,8 +36,8 @@ static void run(const char *input, size_t bytes, uint32_t variant)
 	if (parsed)
 		check_values(object);
 	cJSON_Delete(object);
-	if (!variant || (parsed && dump.gpu.block_slots > HWCPC_MALI_HEADER_SLOTS && variant < 8))
+	if (!variant || (parsed && dump.gpu.block_slots > HWCPC_MALI_HEADER_SLOTS && variant < 16))
 		COMMAND(decode, fuzz_file(input, bytes));
 }
 
-const struct fuzz_harness fuzz_harness = { FUZZ_JSON, 128, set_up, run };
+const struct fuzz_harness fuzz_harness = { FUZZ_JSON, 512, set_up, run };

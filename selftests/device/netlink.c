@@ -1,107 +1,25 @@
 // SPDX-License-Identifier: MIT
 /* The netlink family: who is refused, malformed requests, long lists and slow subscribers. */
 #include <linux/capability.h>
-#include <linux/genetlink.h>
 #include <linux/perf_event.h>
 #include <sched.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include <kselftest_harness.h>
 
 #include <hwcpc/monitor.h>
 
+#include "family.h"
 #include "sim_mali.h"
 
 #define NOBODY 65534
-
-struct request {
-	struct nlmsghdr header;
-	struct genlmsghdr generic;
-	struct nlattr attribute;
-	char value[8];
-};
-
-struct reply {
-	struct nlmsghdr header;
-	union {
-		int error;
-		char rest[32 << 10];
-	};
-};
-
-static int family;
-
-static int open_socket(void)
-{
-	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_NONBLOCK, NETLINK_GENERIC);
-
-	SIM_CHECK(fd >= 0, "no netlink socket");
-	return fd;
-}
-
-/* Gives the first reply's error, or 1 if that is no error message. */
-static int exchange(int fd, const struct request *request, struct reply *reply)
-{
-	const struct sockaddr_nl kernel = { .nl_family = AF_NETLINK };
-
-	SIM_CHECK(sendto(fd, request, request->header.nlmsg_len, 0, (const void *)&kernel,
-			 sizeof(kernel)) > 0 && recv(fd, reply, sizeof(*reply), 0) > 0, "no reply");
-	return reply->header.nlmsg_type == NLMSG_ERROR ? reply->error : 1;
-}
-
-static struct request request_for(int command)
-{
-	int flags = command == HWCPC_CMD_SUBSCRIBE ? NLM_F_ACK : NLM_F_DUMP;
-
-	return (struct request){
-		.header.nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN),
-		.header.nlmsg_type = family,
-		.header.nlmsg_flags = NLM_F_REQUEST | flags,
-		.generic = { .cmd = command, .version = HWCPC_GENL_VERSION },
-	};
-}
-
-static int send_request(int fd, struct request request)
-{
-	struct reply reply;
-
-	return exchange(fd, &request, &reply);
-}
-
-static int ask(int fd, int command)
-{
-	return send_request(fd, request_for(command));
-}
-
-static void find_family(void)
-{
-	const struct request request = {
-		.header.nlmsg_len = sizeof(request),
-		.header.nlmsg_type = GENL_ID_CTRL,
-		.header.nlmsg_flags = NLM_F_REQUEST,
-		.generic = { .cmd = CTRL_CMD_GETFAMILY, .version = 1 },
-		.attribute = { NLA_HDRLEN + sizeof(HWCPC_GENL_NAME), CTRL_ATTR_FAMILY_NAME },
-		.value = HWCPC_GENL_NAME,
-	};
-	const struct nlattr *attribute;
-	struct reply reply;
-	int fd = open_socket();
-
-	SIM_CHECK(exchange(fd, &request, &reply) == 1, "no family");
-	attribute = (const void *)(reply.rest + GENL_HDRLEN);
-	while (attribute->nla_type != CTRL_ATTR_FAMILY_ID)
-		attribute = (const void *)((const char *)attribute + NLA_ALIGN(attribute->nla_len));
-	family = *(const uint16_t *)(attribute + 1);
-	close(fd);
-}
 
 static int open_unprivileged_socket(void)
 {
 	int fd;
 
 	sim_use_capabilities(0);
-	fd = open_socket();
+	fd = family_socket();
 	sim_use_capabilities(-1);
 	return fd;
 }
@@ -126,17 +44,6 @@ static void make_news(void)
 	sim_set_bound(mali, true);
 }
 
-/* How many of the family's messages were waiting. */
-static int drain(int fd)
-{
-	struct reply reply;
-	int count = 0;
-
-	while (recv(fd, &reply, sizeof(reply), 0) > 0)
-		count += reply.header.nlmsg_type == family;
-	return count;
-}
-
 static struct hwcpc_monitor *subscribed_monitor(void)
 {
 	struct hwcpc_monitor *monitor;
@@ -148,14 +55,14 @@ static struct hwcpc_monitor *subscribed_monitor(void)
 
 static void expect_refusals(struct __test_metadata *_metadata, int fd)
 {
-	EXPECT_EQ(-EPERM, ask(fd, HWCPC_CMD_GET_GPUS));
-	EXPECT_EQ(-EPERM, ask(fd, HWCPC_CMD_GET_SESSIONS));
-	EXPECT_EQ(-EPERM, ask(fd, HWCPC_CMD_SUBSCRIBE));
+	EXPECT_EQ(-EPERM, family_ask(fd, HWCPC_CMD_GET_GPUS));
+	EXPECT_EQ(-EPERM, family_ask(fd, HWCPC_CMD_GET_SESSIONS));
+	EXPECT_EQ(-EPERM, family_ask(fd, HWCPC_CMD_SUBSCRIBE));
 }
 
 static void begin(void)
 {
-	find_family();
+	family_find();
 	sim_add(mali, "");
 }
 
@@ -167,17 +74,17 @@ TEST_F(netlink, either_capability_is_enough_and_no_other_is)
 
 	begin();
 	sim_use_capabilities(perfmon);
-	EXPECT_EQ(1, ask(open_socket(), HWCPC_CMD_GET_GPUS));
+	EXPECT_EQ(1, family_ask(family_socket(), HWCPC_CMD_GET_GPUS));
 	sim_use_capabilities(admin);
-	EXPECT_EQ(0, ask(open_socket(), HWCPC_CMD_SUBSCRIBE));
+	EXPECT_EQ(0, family_ask(family_socket(), HWCPC_CMD_SUBSCRIBE));
 	sim_use_capabilities(~(perfmon | admin));
-	expect_refusals(_metadata, open_socket());
+	expect_refusals(_metadata, family_socket());
 	sim_use_capabilities(-1);
 }
 
 TEST_F(netlink, both_the_opener_and_the_sender_are_checked)
 {
-	int theirs = open_unprivileged_socket(), ours = open_socket();
+	int theirs = open_unprivileged_socket(), ours = family_socket();
 
 	begin();
 	expect_refusals(_metadata, theirs);
@@ -187,7 +94,7 @@ TEST_F(netlink, both_the_opener_and_the_sender_are_checked)
 	/* With a subscriber, so that there is something to leak. */
 	subscribed_monitor();
 	make_news();
-	EXPECT_EQ(0, drain(theirs) + drain(ours));
+	EXPECT_EQ(0, family_drain(theirs) + family_drain(ours));
 }
 
 TEST_F(netlink, the_library_names_the_capability)
@@ -209,14 +116,14 @@ TEST_F(netlink, root_of_a_user_namespace_is_refused)
 
 	if (access("/proc/self/ns/user", F_OK))
 		SKIP(return, "this kernel has no user namespaces");
-	find_family();
+	family_find();
 	if (!fork()) {
 		int flags[] = { CLONE_NEWUSER, CLONE_NEWNET }, served = 0;
 
 		for (int i = 0; i < 2; i++) {
 			SIM_CHECK(!unshare(flags[i]), "no namespace: %s", strerror(errno));
 			for (int command = 1; command <= HWCPC_CMD_SUBSCRIBE; command++)
-				served += ask(open_socket(), command) != -EPERM;
+				served += family_ask(family_socket(), command) != -EPERM;
 		}
 		_exit(served);
 	}
@@ -226,36 +133,36 @@ TEST_F(netlink, root_of_a_user_namespace_is_refused)
 
 TEST_F(netlink, joining_every_group_brings_nothing)
 {
-	int subscriber = open_socket(), fd = open_unprivileged_socket(), joined = 0;
+	int subscriber = family_socket(), fd = open_unprivileged_socket(), joined = 0;
 
 	begin();
-	ASSERT_EQ(0, ask(subscriber, HWCPC_CMD_SUBSCRIBE));
+	ASSERT_EQ(0, family_ask(subscriber, HWCPC_CMD_SUBSCRIBE));
 	sim_use_capabilities(0);
 	/* That binds it. */
-	ASSERT_EQ(-EPERM, ask(fd, HWCPC_CMD_SUBSCRIBE));
+	ASSERT_EQ(-EPERM, family_ask(fd, HWCPC_CMD_SUBSCRIBE));
 	for (int group = 1; group < 1024; group++)
 		joined += !setsockopt(fd, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &group, sizeof(group));
 	sim_use_capabilities(-1);
 	EXPECT_GT(joined, 0);
 	make_news();
-	EXPECT_EQ(2, drain(subscriber));
-	EXPECT_EQ(0, drain(fd));
+	EXPECT_EQ(2, family_drain(subscriber));
+	EXPECT_EQ(0, family_drain(fd));
 }
 
 TEST_F(netlink, taking_over_a_port_id_brings_nothing)
 {
-	int first = open_socket(), second = open_unprivileged_socket(), other = open_socket();
+	int first = family_socket(), second = open_unprivileged_socket(), other = family_socket();
 	struct sockaddr_nl address;
 
 	begin();
-	ASSERT_EQ(0, ask(first, HWCPC_CMD_SUBSCRIBE));
-	ASSERT_EQ(0, ask(other, HWCPC_CMD_SUBSCRIBE));
+	ASSERT_EQ(0, family_ask(first, HWCPC_CMD_SUBSCRIBE));
+	ASSERT_EQ(0, family_ask(other, HWCPC_CMD_SUBSCRIBE));
 	ASSERT_EQ(0, getsockname(first, (void *)&address, &(socklen_t){ sizeof(address) }));
 	close(first);
 	ASSERT_EQ(0, bind(second, (void *)&address, sizeof(address)));
 	make_news();
-	EXPECT_EQ(0, drain(second));
-	EXPECT_EQ(2, drain(other));
+	EXPECT_EQ(0, family_drain(second));
+	EXPECT_EQ(2, family_drain(other));
 }
 
 TEST_F(netlink, subscribers_are_bounded_and_a_closed_one_makes_room)
@@ -265,57 +172,57 @@ TEST_F(netlink, subscribers_are_bounded_and_a_closed_one_makes_room)
 
 	begin();
 	for (int i = 0; i < HWCPC_MAX_SUBSCRIBERS; i++) {
-		fd = open_socket();
-		ASSERT_EQ(0, ask(fd, HWCPC_CMD_SUBSCRIBE));
+		fd = family_socket();
+		ASSERT_EQ(0, family_ask(fd, HWCPC_CMD_SUBSCRIBE));
 	}
-	EXPECT_EQ(0, ask(fd, HWCPC_CMD_SUBSCRIBE));
+	EXPECT_EQ(0, family_ask(fd, HWCPC_CMD_SUBSCRIBE));
 	ASSERT_EQ(0, hwcpc_monitor_open(&monitor));
 	EXPECT_EQ(-EBUSY, hwcpc_monitor_subscribe(monitor));
 	make_news();
-	EXPECT_EQ(2, drain(fd));
+	EXPECT_EQ(2, family_drain(fd));
 	close(fd);
 	EXPECT_EQ(0, hwcpc_monitor_subscribe(monitor));
 }
 
 TEST_F(netlink, malformed_requests_are_refused)
 {
-	int fd = open_socket();
-	struct request request;
+	int fd = family_socket();
+	struct family_request request;
 
 	begin();
 	for (int command = 1; command <= HWCPC_CMD_SUBSCRIBE; command++) {
-		request = request_for(command);
+		request = family_request(command);
 		request.header.nlmsg_flags ^= NLM_F_DUMP;
-		EXPECT_EQ(-EOPNOTSUPP, send_request(fd, request));
-		request = request_for(command);
+		EXPECT_EQ(-EOPNOTSUPP, family_send(fd, request));
+		request = family_request(command);
 		request.header.nlmsg_len = NLMSG_HDRLEN + 1;
-		EXPECT_EQ(-EINVAL, send_request(fd, request));
+		EXPECT_EQ(-EINVAL, family_send(fd, request));
 		request.header.nlmsg_len = sizeof(request);
 		request.attribute = (struct nlattr){ NLA_HDRLEN + 8, HWCPC_ATTR_SESSION_ID };
-		EXPECT_EQ(-EINVAL, send_request(fd, request));
+		EXPECT_EQ(-EINVAL, family_send(fd, request));
 		request.attribute.nla_len = UINT16_MAX;
-		EXPECT_EQ(-EINVAL, send_request(fd, request));
+		EXPECT_EQ(-EINVAL, family_send(fd, request));
 	}
-	EXPECT_EQ(-EOPNOTSUPP, ask(fd, 0));
-	EXPECT_EQ(-EOPNOTSUPP, ask(fd, HWCPC_CMD_UNLOADED));
-	EXPECT_EQ(-EOPNOTSUPP, ask(fd, UINT8_MAX));
+	EXPECT_EQ(-EOPNOTSUPP, family_ask(fd, 0));
+	EXPECT_EQ(-EOPNOTSUPP, family_ask(fd, HWCPC_CMD_UNLOADED));
+	EXPECT_EQ(-EOPNOTSUPP, family_ask(fd, UINT8_MAX));
 	make_news();
-	EXPECT_EQ(0, drain(fd));
+	EXPECT_EQ(0, family_drain(fd));
 }
 
 TEST_F(netlink, the_most_sessions_are_listed_in_several_parts)
 {
 	const struct hwcpc_listed_session *session;
 	struct hwcpc_monitor *monitor;
-	int devices[HWCPC_MAX_SESSIONS], fd = open_socket();
+	int devices[HWCPC_MAX_SESSIONS], fd = family_socket();
 	uint64_t id = 0;
 	size_t count;
 
 	begin();
 	for (int i = 0; i < HWCPC_MAX_SESSIONS; i++)
 		devices[i] = start_session();
-	ASSERT_EQ(1, ask(fd, HWCPC_CMD_GET_SESSIONS));
-	EXPECT_GT(drain(fd), 0);
+	ASSERT_EQ(1, family_ask(fd, HWCPC_CMD_GET_SESSIONS));
+	EXPECT_GT(family_drain(fd), 0);
 
 	ASSERT_EQ(0, hwcpc_monitor_open(&monitor));
 	ASSERT_EQ(0, hwcpc_monitor_list(monitor));

@@ -76,11 +76,11 @@ static bool advance(struct hwcpc_sampler *sampler, enum hwcpc_job_state from, in
 	moved = lender->state == from;
 	if (moved && from == HWCPC_JOB_POSTED) {
 		lender->state = HWCPC_JOB_RUNNING;
-		lender->task = current;
+		WRITE_ONCE(lender->task, current);
 	} else if (moved) {
 		lender->state = result == -EINPROGRESS ? HWCPC_JOB_MAPPING : HWCPC_JOB_DONE;
 		lender->result = result;
-		lender->task = NULL;
+		WRITE_ONCE(lender->task, NULL);
 		wake_up_process(sampler->thread);
 	}
 	raw_spin_unlock_irq(&lender->lock);

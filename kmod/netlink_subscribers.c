@@ -6,6 +6,8 @@
  * before NETLINK_URELEASE is sent, and netlink_unicast() would then find whoever took it. So a
  * subscriber is the socket itself, held by a reference, and messages go straight to its queue.
  */
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
 #include <linux/mutex.h>
 #include <net/sock.h>
 
@@ -36,7 +38,10 @@ int hwcpc_subscribe(struct sock *sk)
 		WRITE_ONCE(nr_subscribers, i + 1);
 	}
 	mutex_unlock(&lock);
-	return i < HWCPC_MAX_SUBSCRIBERS ? 0 : -EBUSY;
+	if (i < HWCPC_MAX_SUBSCRIBERS)
+		return 0;
+	pr_debug("%d sockets have subscribed, which is the most\n", HWCPC_MAX_SUBSCRIBERS);
+	return -EBUSY;
 }
 
 static void drop_subscribers(bool only_closed)

@@ -8,14 +8,35 @@
 /* A ring that does not fit is an error, and no reason to kill another program. */
 #define RING_GFP (HWCPC_GFP_MAPPABLE | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
-int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring)
+/* Rings cannot be swapped out, and the kernel does not blame their owners when memory runs out. */
+static atomic_long_t nr_pinned = ATOMIC_LONG_INIT(0);
+
+static int reserve(struct hwcpc_pages *pages, unsigned int nr_data, char *message)
 {
-	unsigned int i, nr_data = ring->bytes >> PAGE_SHIFT;
+	struct sysinfo memory;
+	long others, most;
+
+	si_meminfo(&memory);
+	most = memory.totalram / 2;
+	others = atomic_long_add_return(nr_data, &nr_pinned) - nr_data;
+	if (others + nr_data > most) {
+		atomic_long_sub(nr_data, &nr_pinned);
+		return hwcpc_refuse(message, ENOMEM,
+				    "a ring of %u bytes is too large: all rings together may take %ld MiB, half of this machine's memory, and others have %ld MiB",
+				    nr_data << PAGE_SHIFT, most >> (20 - PAGE_SHIFT),
+				    others >> (20 - PAGE_SHIFT));
+	}
+	pages->nr_data = nr_data;
+	return 0;
+}
+
+static int populate(struct hwcpc_pages *pages)
+{
+	unsigned int i, nr_data = pages->nr_data;
 
 	pages->list = kvcalloc(1 + 2 * nr_data, sizeof(*pages->list), GFP_KERNEL_ACCOUNT);
 	if (!pages->list)
 		return -ENOMEM;
-	pages->nr_data = nr_data;
 	for (i = 0; i <= nr_data; i++) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
@@ -27,8 +48,23 @@ int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring)
 	memcpy(pages->list + 1 + nr_data, pages->list + 1, nr_data * sizeof(*pages->list));
 
 	pages->mapped = vmap(pages->list, 1 + 2 * nr_data, VM_MAP, PAGE_KERNEL);
-	if (!pages->mapped)
-		return -ENOMEM;
+	return pages->mapped ? 0 : -ENOMEM;
+}
+
+int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring, char *message)
+{
+	int err = reserve(pages, ring->bytes >> PAGE_SHIFT, message);
+
+	if (err)
+		return err;
+	err = populate(pages);
+	if (err) {
+		/* It has taken all that there was, and the program's next page would get it killed. */
+		hwcpc_pages_free(pages);
+		return hwcpc_refuse(message, -err,
+				    "no memory for a ring of %u bytes, on this machine or in the program's memory cgroup",
+				    ring->bytes);
+	}
 	ring->control = pages->mapped;
 	ring->data = pages->mapped + PAGE_SIZE;
 	return 0;
@@ -44,6 +80,8 @@ void hwcpc_pages_free(struct hwcpc_pages *pages)
 		cond_resched();
 	}
 	kvfree(pages->list);
+	atomic_long_sub(pages->nr_data, &nr_pinned);
+	*pages = (struct hwcpc_pages){};
 }
 
 int hwcpc_pages_mmap(const struct hwcpc_pages *pages, struct vm_area_struct *vma, char *message)

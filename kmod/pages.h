@@ -13,8 +13,8 @@ struct hwcpc_pages {
 	void *mapped;
 };
 
-/* Gives @ring its memory, charged to the calling process. Free it after a failure too. */
-int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring);
+/* Gives @ring its memory, charged to the calling process. */
+int hwcpc_pages_alloc(struct hwcpc_pages *pages, struct hwcpc_ring *ring, char *message);
 void hwcpc_pages_free(struct hwcpc_pages *pages);
 
 int hwcpc_pages_mmap(const struct hwcpc_pages *pages, struct vm_area_struct *vma, char *message);

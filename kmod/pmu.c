@@ -152,12 +152,34 @@ static void event_del(struct perf_event *event, int flags)
 		event->state = PERF_EVENT_STATE_INACTIVE;
 }
 
+/* Each sample is added to every event, with interrupts off. */
+static atomic_t nr_counters = ATOMIC_INIT(0);
+
+static int new_counter(struct counter **counter, char *message)
+{
+	if (!atomic_add_unless(&nr_counters, 1, HWCPC_MAX_PERF_EVENTS))
+		return hwcpc_refuse(message, EBUSY, "%d events are open, which is the most",
+				    HWCPC_MAX_PERF_EVENTS);
+	*counter = kzalloc(sizeof(**counter), GFP_KERNEL_ACCOUNT);
+	if (*counter)
+		return 0;
+	atomic_dec(&nr_counters);
+	return hwcpc_no_memory(message);
+}
+
+static void free_counter(struct counter *counter)
+{
+	if (counter)
+		atomic_dec(&nr_counters);
+	kfree(counter);
+}
+
 static void event_destroy(struct perf_event *event)
 {
 	struct counter *counter = event->pmu_private;
 
 	hwcpc_tally_close(&counter->tally);
-	kfree(counter);
+	free_counter(counter);
 }
 
 static int check_event(struct perf_event *event)
@@ -198,15 +220,18 @@ static int describe(struct hwcpc_gpu_info *gpu, u32 index, char *message)
 }
 
 /* A name is looked up for the GPU that is to count it, which need not be the first. */
-static int choose_counter(struct counter *counter, u64 config, char *message)
+static int choose_counter(struct counter *counter, const struct perf_event_attr *attr,
+			  char *message)
 {
 	struct hwcpc_tally *tally = &counter->tally;
+	u64 config = attr->config;
 	u32 number = FIELD_GET(TERM_EVENT, config);
 	struct hwcpc_pmu_name name = {
 		.id = { FIELD_GET(TERM_BLOCK, config), FIELD_GET(TERM_SLOT, config) },
 		.factor = 1,
 	};
 
+	tally->instances = attr->config1;
 	counter->total = &tally->total;
 	if (number == HWCPC_PMU_INEXACT) {
 		counter->total = &tally->inexact;
@@ -230,20 +255,17 @@ static int open_event(struct perf_event *event)
 {
 	char message[HWCPC_MESSAGE_BYTES];
 	u64 config = event->attr.config;
-	struct counter *counter;
+	struct counter *counter = NULL;
 	int err = check_event(event);
 
 	if (err)
 		return err;
-	counter = kzalloc(sizeof(*counter), GFP_KERNEL_ACCOUNT);
-	if (!counter)
-		return -ENOMEM;
-	counter->tally.instances = event->attr.config1;
-	err = describe(&counter->tally.gpu, FIELD_GET(TERM_GPU, config), message) ?:
-	      choose_counter(counter, config, message) ?:
+	err = new_counter(&counter, message) ?:
+	      describe(&counter->tally.gpu, FIELD_GET(TERM_GPU, config), message) ?:
+	      choose_counter(counter, &event->attr, message) ?:
 	      hwcpc_tally_open(&counter->tally, message);
 	if (err) {
-		kfree(counter);
+		free_counter(counter);
 		pr_notice_ratelimited("perf: %s\n", message);
 		/* perf would blame its own permissions for a closed gate, and not point to the log. */
 		return err == -EPERM ? -EIO : err;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A sampler as its owner sees it. */
 #include <linux/kthread.h>
+#include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/uaccess.h>
 
@@ -8,6 +9,9 @@
 
 /* Long enough for any thread to end, but one whose dump is stuck. */
 #define CLOSE_WAIT_JIFFIES (HZ / 2)
+
+/* How often the waiter for a sample looks whether the lent thread has left. */
+#define AWAY_JIFFIES (HZ / 20)
 
 static void free_sampler(struct kref *ref)
 {
@@ -95,13 +99,11 @@ int hwcpc_sampler_describe(struct hwcpc_sampler **out, u32 index, char *message)
 
 int hwcpc_sampler_give_ring(struct hwcpc_sampler *sampler, char *message)
 {
-	struct hwcpc_ring *ring = &sampler->recorder.ring;
-	int err = hwcpc_pages_alloc(&sampler->pages, ring);
+	int err = hwcpc_pages_alloc(&sampler->pages, &sampler->recorder.ring, message);
 
-	if (err)
-		return hwcpc_refuse(message, -err, "no memory for a ring of %u bytes", ring->bytes);
-	hwcpc_thread_ask(sampler, HWCPC_REQUEST_BEGIN);
-	return 0;
+	if (!err)
+		hwcpc_thread_ask(sampler, HWCPC_REQUEST_BEGIN);
+	return err;
 }
 
 static int start_by_itself(struct hwcpc_sampler *sampler, char *message)
@@ -203,17 +205,53 @@ static bool reached(struct hwcpc_sampler *sampler, const u64 *count, u64 ticket)
 	return result;
 }
 
+static bool is_answered(struct hwcpc_sampler *sampler, u64 ticket)
+{
+	return reached(sampler, &sampler->served, ticket) || hwcpc_sampler_ended(sampler);
+}
+
+/* Takes @ticket back if a lent thread is to serve it, and is away. */
+static bool withdraw(struct hwcpc_sampler *sampler, u64 ticket)
+{
+	bool away;
+
+	/* That thread is the lender's task from before it reads a ticket until it has served it. */
+	spin_lock(&sampler->lock);
+	away = READ_ONCE(sampler->lender.needed) && !READ_ONCE(sampler->lender.task) &&
+	       sampler->served < ticket;
+	if (away && sampler->tickets == ticket)
+		sampler->tickets--;
+	spin_unlock(&sampler->lock);
+	return away;
+}
+
+/*
+ * A signal that is not fatal waits for the sample, so that one call takes one. But a stop or the
+ * freezer takes the lent thread too, and would then wait for this one for ever.
+ */
+static int await_ticket(struct hwcpc_sampler *sampler, u64 ticket, char *message)
+{
+	long left, patience = sampler->port.lent ? AWAY_JIFFIES : MAX_SCHEDULE_TIMEOUT;
+
+	while (!(left = wait_event_killable_timeout(sampler->progress, is_answered(sampler, ticket),
+						    patience)))
+		if (signal_pending(current) && withdraw(sampler, ticket))
+			return -ERESTARTNOINTR;
+	return left < 0 ? killed(message) : 0;
+}
+
 int hwcpc_sampler_sample(struct hwcpc_sampler *sampler, char *message)
 {
 	u64 ticket;
+	int err;
 
 	spin_lock(&sampler->lock);
 	ticket = ++sampler->tickets;
 	spin_unlock(&sampler->lock);
 	hwcpc_thread_ask(sampler, HWCPC_REQUEST_SAMPLE);
-	if (wait_event_killable(sampler->progress, reached(sampler, &sampler->served, ticket) ||
-						   hwcpc_sampler_ended(sampler)))
-		return killed(message);
+	err = await_ticket(sampler, ticket, message);
+	if (err)
+		return err;
 
 	if (reached(sampler, &sampler->stored, ticket))
 		return 0;

@@ -132,6 +132,36 @@ TEST_F(each_path, a_stop_keeps_the_session)
 	await_success(child);
 }
 
+static void *sample_during_a_hang(void *session)
+{
+	SIM_AWAIT(sim_stat(mali, "hung_dumps"));
+	_exit(!!hwcpc_session_sample(session));
+}
+
+/* The lent thread stops without having taken the sample, and its waiter has to stop too. */
+TEST_F(each_path, a_program_that_waits_for_a_sample_can_be_stopped)
+{
+	pid_t child = fork();
+	pthread_t thread;
+	int status;
+
+	if (!child) {
+		struct hwcpc_session *session = start(PERIOD_NS)->session;
+
+		sim_command(mali, "hang on");
+		_exit(pthread_create(&thread, NULL, sample_during_a_hang, session) ?: pause());
+	}
+	SIM_AWAIT(sim_stat(mali, "hung_dumps"));
+	usleep(200000);
+	kill(child, SIGSTOP);
+	usleep(100000);
+	sim_command(mali, "hang off");
+	SIM_AWAIT(waitpid(child, &status, WUNTRACED | WNOHANG));
+	ASSERT_TRUE(WIFSTOPPED(status));
+	kill(child, SIGCONT);
+	await_success(child);
+}
+
 /* Wherever these fall, they land in steps that the library takes too quickly to be aimed at. */
 TEST_F(each_path, a_kill_at_any_moment_leaves_nothing)
 {

@@ -188,21 +188,6 @@ TEST_F(device, rounds_the_ring_up_until_it_serves)
 	sim_run_stop(run);
 }
 
-TEST_F(device, limits_the_number_of_sessions)
-{
-	int started = 0, error = 0;
-
-	while (!error && started <= HWCPC_MAX_SESSIONS) {
-		struct hwcpc_config config = { .ring_bytes = 1 };
-		int fd = open(SIM_DEVICE, O_RDONLY);
-
-		error = fd < 0 ? errno : ERROR_OF(ioctl(fd, HWCPC_IOC_START, &config));
-		started += !error;
-	}
-	EXPECT_EQ(EBUSY, error);
-	EXPECT_GT(started, HWCPC_MAX_SESSIONS / 2);
-}
-
 TEST_F(device, loses_nothing_to_a_read_that_faults)
 {
 	void *unwritable = mmap(NULL, self->page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

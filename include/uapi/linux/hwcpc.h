@@ -335,7 +335,8 @@ struct hwcpc_summary_record {
 #define HWCPC_MAX_SESSIONS	64
 #define HWCPC_MIN_PERIOD_NS	10000ull		/* 100 kHz */
 #define HWCPC_MAX_PERIOD_NS	3600000000000ull	/* an hour */
-#define HWCPC_MAX_RING_BYTES	(1u << 30)
+#define HWCPC_MAX_RING_BYTES	(1u << 30)	/* and all rings have at most half of memory */
+#define HWCPC_MAX_PERF_EVENTS	1024
 #define HWCPC_MAX_HOOKS		16
 #define HWCPC_MAX_CUTS_A_SECOND	5000
 #define HWCPC_MARK_WAIT_MS	500

@@ -22,7 +22,7 @@ compiler := $(CC)
 endif
 
 .PHONY: all programs test-programs module android pmu-names install install-module deb \
-	static-arm64 demo test test-debug test-packages fuzz lint clean FORCE
+	static-arm64 demo test test-debug stress test-packages fuzz lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -148,6 +148,12 @@ test-packages:
 
 fuzz:
 	@selftests/fuzz/run
+
+SECONDS ?= 60
+SEED ?= 1
+stress:
+	@selftests/vm --cpus 3 --timeout $$(($(SECONDS) + 600)) $(VM_FLAGS) -- \
+		hwcpc-stress --seconds $(SECONDS) --seed $(SEED) </dev/null
 
 lint:
 	@selftests/lint

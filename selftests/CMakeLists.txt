@@ -16,6 +16,11 @@ add_executable(hwcpc-bench ${bench_sources})
 # selftests/guest/tools unpacks the harness. The tests are built only on request.
 set(harness ${PROJECT_SOURCE_DIR}/build/kernels/tools)
 add_custom_target(selftests)
+
+file(GLOB stress_sources CONFIGURE_DEPENDS stress/*.c)
+add_executable(hwcpc-stress EXCLUDE_FROM_ALL ${stress_sources})
+add_dependencies(selftests hwcpc-stress)
+
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 	android/*.c device/*.c lib/*.c)
 foreach(source ${tests})

@@ -44,7 +44,7 @@ endfunction()
 
 if(HWCPC_SOURCES)
 	find_optional(TRACEFS libtracefs tracefs.h tracefs_cpu_read
-		      "tracepoints and spans: they need libtracefs-dev 1.6 and pkg-config")
+		      "tracepoints and spans: they need libtracefs-dev 1.6, libtraceevent-dev and pkg-config")
 	find_optional(NETLINK libnl-genl-3.0 netlink/genl/ctrl.h genl_ctrl_resolve
 		      "\"sessions\" and \"monitor\": they need libnl-genl-3-dev and pkg-config")
 endif()

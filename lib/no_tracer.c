@@ -10,7 +10,7 @@ int hwcpc_tracer_open(struct hwcpc_tracer **tracer, const struct hwcpc_tracer_op
 {
 	*tracer = NULL;
 	return hwcpc_fail(ENOTSUP,
-			  "this build cannot read the kernel's tracepoints: build it for Linux with libtracefs-dev installed");
+			  "this build cannot read the kernel's tracepoints: build it for Linux with libtracefs-dev and libtraceevent-dev installed");
 }
 
 void hwcpc_tracer_close(struct hwcpc_tracer *tracer)

@@ -62,7 +62,8 @@ void trial_close(struct trial *trial)
 static bool check_tracefs(void)
 {
 #ifdef HWCPC_NO_TRACEFS
-	doctor_say(LEVEL_WARNING, "tracefs", "sudo apt install libtracefs-dev && make clean all",
+	doctor_say(LEVEL_WARNING, "tracefs",
+		   "sudo apt install libtracefs-dev libtraceevent-dev && make clean all",
 		   "this build has no libtracefs, which tracepoints and spans need");
 #else
 	if (!access(TRACEFS "/instances", W_OK) || !access("/sys/kernel/debug/tracing/instances", W_OK))

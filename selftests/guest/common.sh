@@ -62,7 +62,7 @@ select_guest() {
 	arch=$1 fragment=$top/selftests/guest/kernels/$2.config
 	[[ $2 =~ ^6\.12?$ ]] || [ -e "$fragment" ] || die "unknown kernel '$2': there is no $fragment"
 	build_packages=(gcc libc6-dev make cmake ninja-build libcjson-dev libelf1 jq kmod xz-utils
-		pkg-config libtracefs-dev libnl-genl-3-dev libncurses-dev libjs-dygraphs)
+		pkg-config libtrace{fs,event}-dev libnl-genl-3-dev libncurses-dev libjs-dygraphs)
 	kernel=$cache/$1-$2 userland=$cache/$1-userland modules=$top/build/modules/$1-$2
 	native=true programs=$top/build boot_image=$top/build/images/$1-$2
 	if [ "$debian_arch" != "$(dpkg --print-architecture)" ]; then

@@ -8,6 +8,7 @@
 #include "equation.h"
 #include "error.h"
 #include "source/adreno.h"
+#include "text.h"
 #include "view.h"
 
 #define STRING_CHUNK_BYTES	16384
@@ -177,6 +178,22 @@ static void name_unknown(struct hwcpc_view *view, const struct hwcpc_gpu_info *g
 	view->display_name = view->unknown_name;
 }
 
+/* Captures and rules ask for counters by lists of their names. */
+static int check_names(const struct hwcpc_view *view)
+{
+	char trimmed[HWCPC_MAX_NAME + 1];
+
+	for (size_t i = 0; i < view->ends[HWCPC_PART_RETIRED]; i++) {
+		const char *name = view->counters[i].machine_name;
+
+		if (!*name || strpbrk(name, ",=*?[\r\n") ||
+		    hwcpc_trim(trimmed, name, strlen(name)) != (int)strlen(name))
+			return hwcpc_fail(EINVAL, "the database names a counter '%s': a name cannot be empty, begin or end with a space, or hold a line end or any of ,=*?[",
+					  name);
+	}
+	return 0;
+}
+
 /* Tests check the built-in equations. A user's are checked before anything is recorded. */
 static int check_equations(const struct hwcpc_view *view)
 {
@@ -235,7 +252,7 @@ static int fill(struct hwcpc_view *view, const struct hwcpc_db_product *entry,
 	if (!err)
 		err = hwcpc_view_index(view);
 	if (!err && view->db->nr_user_files)
-		err = check_equations(view);
+		err = check_names(view) ?: check_equations(view);
 	if (!err)
 		err = settle_synonyms(view);
 	return err ? err : hwcpc_view_order(view);

@@ -82,6 +82,21 @@ test_a_file_is_read_as_editors_save_it() {
 	refuses 1 'save it as UTF-8' hwcpc gpus
 }
 
+test_a_name_that_no_list_could_hold_is_refused() {
+	for name in '' 'a,b' 'a=b' 'a*' ' a' 'a\n'; do
+		put a.json '{"title": "T", "unit": "u", "equation": "1", "counters": [{"name": "'"$name"'"}]}'
+		refuses 1 'a name cannot be empty' hwcpc list --gpu G610
+	done
+	put a.json '{"title": "T", "unit": "u", "equation": "1", "counters": [{"name": "2d-load (a)"}]}'
+	cli-make_capture '1 on' >run
+	exits 0 hwcpc report --json run -e '2d-load (a)'
+	holds out '.totals == {"2d-load (a)": 1}'
+	put adreno-a.json '{"counters": [{"block": "SP", "countables": {"SP a, b": "9 9 9 9"}}]}'
+	refuses 1 "names a counter 'SP_A,_B'" hwcpc list --gpu Adreno-740
+	rm db/adreno-a.json
+	exits 0 hwcpc list --gpu Adreno-740
+}
+
 test_faults_are_placed() {
 	refuses 1 'database directory db: No such file' hwcpc gpus
 	put a.json "$(printf '{"products":\n  [1,,]}')"

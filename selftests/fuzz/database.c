@@ -48,13 +48,17 @@ static void use_counters(const struct hwcpc_view *view)
 {
 	struct hwcpc_facts facts = { .size = sizeof(facts) };
 	const struct hwcpc_counter *counter;
+	struct hwcpc_selection *selection;
 	char text[64];
 
 	require(!hwcpc_view_facts(view, NULL, &facts));
+	require(!hwcpc_selection_open(&selection, view));
 	for (size_t i = 0; (counter = hwcpc_view_counter(view, i)); i++) {
-		require(hwcpc_view_look_up(view, counter->machine_name)->counter == counter);
+		require(!hwcpc_selection_add(selection, counter->machine_name));
+		require(hwcpc_selection_counter(selection, i) == counter);
 		require(!counter->equation || hwcpc_view_formula(view, counter, text, sizeof(text)) > 0);
 	}
+	hwcpc_selection_close(selection);
 }
 
 static void use_presets(const struct hwcpc_view *view)

@@ -16,6 +16,15 @@ void hwcpc_ring_end(struct hwcpc_ring *ring)
 		ring->control->tail = ring->oldest;
 }
 
+/* An event comes before the sample that covers it, so the first sample to keep does not guard it. */
+static bool must_keep(const struct hwcpc_ring *ring, const struct hwcpc_record *record)
+{
+	if (record->type == HWCPC_RECORD_EVENT)
+		return ((const struct hwcpc_event_record *)record)->time_ns >= ring->keep_from_ns;
+	return record->type == HWCPC_RECORD_SAMPLE &&
+	       ((const struct hwcpc_sample_record *)record)->end_ns > ring->keep_from_ns;
+}
+
 bool hwcpc_ring_make_room(struct hwcpc_ring *ring)
 {
 	u32 used = ring->head - ring->oldest, droppable = used;
@@ -31,11 +40,10 @@ bool hwcpc_ring_make_room(struct hwcpc_ring *ring)
 		return false;
 
 	while (used > wanted) {
-		const struct hwcpc_sample_record *sample = hwcpc_ring_at(ring, ring->oldest);
-		u32 size = sample->record.size;
+		const struct hwcpc_record *record = hwcpc_ring_at(ring, ring->oldest);
+		u32 size = record->size;
 
-		if (size > droppable ||
-		    (sample->record.type == HWCPC_RECORD_SAMPLE && sample->end_ns > ring->keep_from_ns))
+		if (size > droppable || must_keep(ring, record))
 			break;
 		ring->oldest += size;
 		droppable -= size;

@@ -161,4 +161,25 @@ TEST_F(wrap, a_ring_that_overwrites_keeps_the_newest_records)
 	}
 }
 
+TEST_F(wrap, a_trigger_within_the_first_sample_to_keep_is_kept)
+{
+	struct hwcpc_event_record *trigger;
+	uint32_t position;
+
+	self->ring.history_ns = CAPTURE_PERIOD_NS;
+	self->ring.overwrites = true;
+	hwcpc_ring_begin(&self->ring);
+	ASSERT_EQ(3u, produce(self, 3));
+	position = self->ring.head;
+	trigger = hwcpc_ring_at(&self->ring, position);
+	*trigger = (struct hwcpc_event_record){
+		.time_ns = self->written_ns + 1, .kind = HWCPC_EVENT_TRIGGER,
+	};
+	self->ring.keep_from_ns = trigger->time_ns;
+	hwcpc_ring_publish(&self->ring, hwcpc_record_event(trigger, "hitch", "", 256));
+
+	ASSERT_LE(produce(self, 2 * capacity(self)), capacity(self));
+	EXPECT_EQ(position, self->ring.oldest);
+}
+
 TEST_HARNESS_MAIN

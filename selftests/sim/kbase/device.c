@@ -4,8 +4,8 @@
 #include <linux/platform_device.h>
 #include <linux/poison.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
+#include "../compat.h"
 #include "reader.h"
 
 /* Sets the pointers that lead from a reader to the metadata. */
@@ -79,24 +79,15 @@ static int kbase_platform_device_probe(struct platform_device *pdev)
 	return misc_register(&gpu->misc);
 }
 
-static void unbind(struct platform_device *pdev)
+static SIM_REMOVE_TYPE kbase_platform_device_remove(struct platform_device *pdev)
 {
 	struct sim_gpu *gpu = gpu_of(pdev);
 
 	misc_deregister(&gpu->misc);
 	WARN(atomic_read(&gpu->stats.files), "%s: unbound while open\n", gpu->name);
 	sim_readers_poison(gpu);
+	return SIM_REMOVED;
 }
-
-#if KERNEL_VERSION(6, 11, 0) <= LINUX_VERSION_CODE
-#define kbase_platform_device_remove unbind
-#else
-static int kbase_platform_device_remove(struct platform_device *pdev)
-{
-	unbind(pdev);
-	return 0;
-}
-#endif
 
 struct platform_driver sim_platform_driver = {
 	.probe = kbase_platform_device_probe,

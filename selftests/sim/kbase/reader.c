@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/poison.h>
 
+#include "../compat.h"
 #include "reader.h"
 
 static void arm_timer(struct sim_reader *reader)
@@ -61,8 +62,7 @@ int sim_reader_attach(struct sim_reader *reader, struct sim_gpu *gpu, void *cont
 	mutex_init(&reader->lock);
 	init_waitqueue_head(&reader->ready);
 	INIT_WORK(&reader->work, dump_worker);
-	hrtimer_init(&reader->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
-	reader->timer.function = dump_timer;
+	hrtimer_setup(&reader->timer, dump_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 
 	mutex_lock(&gpu->readers_lock);
 	list_add(&reader->node, &gpu->readers);

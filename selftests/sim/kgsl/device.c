@@ -5,9 +5,9 @@
 #include <linux/module.h>
 #include <linux/platform_device.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
 #include "../command.h"
+#include "../compat.h"
 #include "gpu.h"
 
 #define DRIVER_NAME "kgsl-3d"
@@ -135,21 +135,12 @@ static int adreno_probe(struct platform_device *pdev)
 	return PTR_ERR_OR_ZERO(dev);
 }
 
-static void adreno_unbind(struct platform_device *pdev)
+static SIM_REMOVE_TYPE adreno_remove(struct platform_device *pdev)
 {
 	device_destroy(&kgsl_class, MKDEV(major, 0));
 	set_bound(NULL);
+	return SIM_REMOVED;
 }
-
-#if KERNEL_VERSION(6, 11, 0) <= LINUX_VERSION_CODE
-#define adreno_remove adreno_unbind
-#else
-static int adreno_remove(struct platform_device *pdev)
-{
-	adreno_unbind(pdev);
-	return 0;
-}
-#endif
 
 static struct platform_driver adreno_platform_driver = {
 	.probe = adreno_probe,

@@ -5,12 +5,13 @@
  */
 #include <linux/sched/clock.h>
 
+#include "../compat.h"
 #include "gpu.h"
 
 #define RENAME(event, text) (__tracepoint_##event.name = (text))
 
 #define TRACEPOINT(event, prototype, arguments)					\
-	DECLARE_TRACE(event, PARAMS(prototype), PARAMS(arguments));		\
+	DECLARE_TRACE_EVENT(event, PARAMS(prototype), PARAMS(arguments));	\
 	DEFINE_TRACE(event, PARAMS(prototype), PARAMS(arguments))
 
 TRACEPOINT(adreno_cmdbatch_queued,

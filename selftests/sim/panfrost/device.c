@@ -2,8 +2,8 @@
 /* A GPU's life: a platform device, and the driver that gives it a render node while it is bound. */
 #include <linux/mm.h>
 #include <linux/slab.h>
-#include <linux/version.h>
 
+#include "../compat.h"
 #include "panfrost.h"
 
 #define NODE_STEM "renderD"
@@ -22,20 +22,14 @@ static int panfrost_probe(struct platform_device *pdev)
 	return misc_register(misc);
 }
 
-#if KERNEL_VERSION(6, 11, 0) <= LINUX_VERSION_CODE
-static void panfrost_remove(struct platform_device *pdev)
-#else
-static int panfrost_remove(struct platform_device *pdev)
-#endif
+static SIM_REMOVE_TYPE panfrost_remove(struct platform_device *pdev)
 {
 	struct sim_gpu *gpu = platform_get_drvdata(pdev);
 
 	/* The real driver frees what its open files point to. */
 	WARN(atomic_read(&gpu->stats.files), "%s is unbound under an open file\n", gpu->name);
 	misc_deregister(&gpu->misc);
-#if KERNEL_VERSION(6, 11, 0) > LINUX_VERSION_CODE
-	return 0;
-#endif
+	return SIM_REMOVED;
 }
 
 struct platform_driver sim_platform_driver = {

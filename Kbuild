@@ -1,4 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
+ifneq ($(filter 2.% 3.% 4.% $(addprefix 5.,0 1 2 3 4 5 6 7 8 9),$(VERSION).$(PATCHLEVEL)),)
+$(error hwcpc.ko needs Linux 5.10 or later, and these headers are of $(VERSION).$(PATCHLEVEL))
+endif
+
 obj-m += hwcpc.o
 hwcpc-y := $(addprefix kmod/, alarm.o claim.o device.o driver_events.o driver_marks.o events.o \
 	kbase_direct.o kbase_events.o kgsl_events.o kgsl_watch.o lender.o main.o marks.o pace.o \

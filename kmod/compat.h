@@ -6,6 +6,8 @@
 #include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/fs_struct.h>
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -58,12 +60,22 @@
 #define HWCPC_GFP_MAPPABLE	GFP_KERNEL_ACCOUNT
 #endif
 
-#if KERNEL_BEFORE(5, 11)
+/* Both changed in 5.11 and in 5.10.220. A vendor's version number does not tell which it has. */
+#ifdef fcheck
 #define close_fd(fd) __close_fd(current->files, fd)
 #endif
 
-#if KERNEL_BEFORE(5, 17)
+/* This came with 5.17, and later to the stable series of 5.10 and 5.15. */
+#ifndef module_put_and_kthread_exit
 #define module_put_and_kthread_exit(code) module_put_and_exit(code)
+#endif
+
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(callback) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = callback })
+#endif
+
+#if KERNEL_BEFORE(5, 17)
 #define kthread_complete_and_exit(completion, code) complete_and_exit(completion, code)
 #endif
 
@@ -72,6 +84,11 @@
 	({ struct hrtimer *__new = timer; hrtimer_init(__new, clock, mode); __new->function = callback; })
 #else
 #define hwcpc_hrtimer_setup hrtimer_setup
+#endif
+
+/* In 7.3 a kernel thread's own root is empty. Earlier ones shared that of the first process. */
+#ifndef scoped_with_init_fs
+#define scoped_with_init_fs()
 #endif
 
 /* Android's kernels do not export the one that an NMI may read, and have no marks from one. */

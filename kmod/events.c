@@ -241,7 +241,8 @@ struct hwcpc_events *hwcpc_events_new(struct hwcpc_sampler *sampler)
 	events->journal = &sampler->recorder.journal;
 	events->no_cuts_in = jiffies - 1;
 	events->drained_ns = ktime_get_raw_ns();
-	init_irq_work(&events->irq_work, pass_requests_on);
+	/* A real-time kernel would otherwise leave it to a thread, and a cut would come late. */
+	events->irq_work = IRQ_WORK_INIT_HARD(pass_requests_on);
 	sampler->recorder.journal.drain = drain;
 	return events;
 }

@@ -47,13 +47,25 @@ void hwcpc_self_leave(struct hwcpc_port *port)
 	kthread_unuse_mm(loader_mm);
 }
 
+static int look_up(const char *name, struct path *path)
+{
+	scoped_with_init_fs()
+		return kern_path(name, LOOKUP_FOLLOW, path);
+}
+
+static struct file *open_path(const char *name, int flags)
+{
+	scoped_with_init_fs()
+		return filp_open(name, flags, 0);
+}
+
 dev_t hwcpc_port_device_number(const char *name)
 {
 	const struct inode *inode;
 	struct path path;
 	dev_t number;
 
-	if (kern_path(name, LOOKUP_FOLLOW, &path))
+	if (look_up(name, &path))
 		return 0;
 	inode = d_backing_inode(path.dentry);
 	number = S_ISCHR(inode->i_mode) ? inode->i_rdev : 0;
@@ -71,7 +83,7 @@ bool hwcpc_port_exists(const char *node, const char *driver)
 	if (!number || !driver)
 		return number;
 	snprintf(link, sizeof(link), HWCPC_DRIVER_LINK, MAJOR(number), MINOR(number));
-	if (kern_path(link, LOOKUP_FOLLOW, &path))
+	if (look_up(link, &path))
 		return false;
 	same = !strcmp(path.dentry->d_name.name, driver);
 	path_put(&path);
@@ -80,7 +92,7 @@ bool hwcpc_port_exists(const char *node, const char *driver)
 
 u64 hwcpc_port_read_number(const char *path)
 {
-	struct file *file = filp_open(path, O_RDONLY, 0);
+	struct file *file = open_path(path, O_RDONLY);
 	char text[24] = "";
 	loff_t position = 0;
 	u64 number;
@@ -95,7 +107,7 @@ u64 hwcpc_port_read_number(const char *path)
 
 struct file *hwcpc_self_open(const char *path)
 {
-	return filp_open(path, O_RDWR, 0);
+	return open_path(path, O_RDWR);
 }
 
 void hwcpc_self_close_fd(int fd)

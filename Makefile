@@ -22,7 +22,7 @@ compiler := $(CC)
 endif
 
 .PHONY: all programs test-programs module android pmu-names install install-module deb \
-	static-arm64 demo test test-debug stress test-packages fuzz lint clean FORCE
+	static-arm64 demo test test-debug test-kernels stress test-packages fuzz lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -142,6 +142,9 @@ test-debug:
 	@[ ! -d build/debug ] || find build/debug -name '*.gcda' -delete
 	@selftests/run x86_64-debug host-debug
 	@selftests/coverage
+
+test-kernels:
+	@selftests/run x86_64-5.10 x86_64-6.12 x86_64-rt headers
 
 test-packages:
 	@selftests/run installed

@@ -37,3 +37,12 @@ exports_the_header() {
 	nm -Dj --defined-only "$1" | sed -n '/^HWCPC_[0-9.]*$/!{s/@@HWCPC_[0-9.]*$//p;t;s/$/?/p}' |
 		sort | diff declared -
 }
+
+# module_builds ARCH KERNEL OPTION: with no warning from any tool, for a kernel that has OPTION.
+module_builds() {
+	exits 0 "$selftests/embed/module" "$1" "$2"
+	has "$top/build/kernels/$1-$2/build/.config" "$3=y"
+	! grep -i warning out err || fail "the build warned"
+	readelf -p .modinfo made/hwcpc.ko >information
+	has information name=hwcpc
+}

@@ -44,6 +44,14 @@ test_static_musl() {
 	decodes_the_vectors
 }
 
+test_module_refuses_an_old_kernel() {
+	for version in 4.19 5.9; do
+		exits 2 "$selftests/embed/module" "$(uname -m | sed s/aarch64/arm64/)" 6.1 \
+			VERSION=${version%.*} PATCHLEVEL=${version#*.}
+		has err "needs Linux 5.10 or later, and these headers are of $version"
+	done
+}
+
 test_without_sources() {
 	build_alone made -DHWCPC_SOURCES=OFF -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-ffast-math
 	exports_the_header made/libhwcpc.so

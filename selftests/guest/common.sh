@@ -7,6 +7,8 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 mkdir -p "$top/build/kernels"
 # Downloads and kernels. Checkouts can share them through a symbolic link.
 cache=$(realpath "$top/build/kernels")
+debian_kernels=$top/selftests/guest/kernels/debian
+apt_state=$cache/apt apt_options=()
 PATH=$PATH:/usr/sbin:/sbin
 # shellcheck disable=SC2034
 host_arch=$(uname -m | sed s/aarch64/arm64/)
@@ -57,10 +59,13 @@ select_guest() {
 	case $1 in
 	x86_64) debian_arch=amd64 triplet=x86_64-linux-gnu image=arch/x86/boot/bzImage ;;
 	arm64) debian_arch=arm64 triplet=aarch64-linux-gnu image=arch/arm64/boot/Image ;;
-	*) die "unknown architecture '$1': use x86_64 or arm64" ;;
+	arm) debian_arch=armhf triplet=arm-linux-gnueabihf image=arch/arm/boot/zImage ;;
+	*) die "unknown architecture '$1': use x86_64, arm64 or arm" ;;
 	esac
 	arch=$1 fragment=$top/selftests/guest/kernels/$2.config
-	[[ $2 =~ ^6\.12?$ ]] || [ -e "$fragment" ] || die "unknown kernel '$2': there is no $fragment"
+	read -r _ flavour kernel_suites < <(awk -v guest="$1-$2" '$1 == guest' "$debian_kernels") ||
+		[ -e "$fragment" ] ||
+		die "unknown kernel '$2': $1-$2 is not in $debian_kernels, and there is no $fragment"
 	build_packages=(gcc libc6-dev make cmake ninja-build libcjson-dev libelf1 jq kmod xz-utils
 		pkg-config libtrace{fs,event}-dev libnl-genl-3-dev libncurses-dev libjs-dygraphs)
 	kernel=$cache/$1-$2 userland=$cache/$1-userland modules=$top/build/modules/$1-$2
@@ -71,7 +76,9 @@ select_guest() {
 	fi
 	! kernel_has GCOV_KERNEL || programs=$top/build/debug
 	toolchain=(ARCH="$1" CROSS_COMPILE="$triplet-")
-	[ "$2" != 6.12 ] || build_packages+=(pahole)
+	# Another suite's kernel comes with the compiler that it was built with.
+	[ -z "$kernel_suites" ] ||
+		toolchain=(ARCH="$1" CROSS_COMPILE="$kernel/usr/bin/$triplet-" PAHOLE="$kernel/usr/bin/pahole")
 	# Clang has kCFI from 16.
 	if kernel_has CC_IS_CLANG; then
 		build_packages+=({clang,lld,llvm}-16)
@@ -110,24 +117,24 @@ need_packages() {
 
 # apt with the host's sources but its own state, which also knows the guests' architectures.
 private_apt() {
-	"$1" -o Dir::State="$cache/apt" -o Dir::State::status=/dev/null -o Dir::Cache="$cache/apt" \
+	"$1" -o Dir::State="$apt_state" -o Dir::State::status=/dev/null -o Dir::Cache="$apt_state" \
 		-o Dir::Cache::pkgcache=pkgcache.bin -o APT::Sandbox::User="$(id -un)" \
-		-o APT::Architectures::=amd64 -o APT::Architectures::=arm64 "${@:2}"
+		-oAPT::Architectures::={amd64,arm64,armhf} "${apt_options[@]}" "${@:2}"
 }
 
 update_lists() {
-	mkdir -p "$cache/apt/lists/partial"
+	mkdir -p "$apt_state/lists/partial"
 	# Debian drops old kernels from its mirrors, so lists do not keep.
-	[ -z "$(find "$cache/apt" -maxdepth 1 -name updated -mmin -60)" ] || return 0
-	private_apt apt-get update >"$cache/apt/update.log" 2>&1 </dev/null || true
+	[ -z "$(find "$apt_state" -maxdepth 1 -name updated -mmin -60)" ] || return 0
+	private_apt apt-get update >"$apt_state/update.log" 2>&1 </dev/null || true
 	private_apt apt-cache show busybox-static:arm64 >/dev/null 2>&1 ||
-		die "cannot fetch Debian's package lists: $(cat "$cache/apt/update.log")"
-	touch "$cache/apt/updated"
+		die "cannot fetch Debian's package lists: $(cat "$apt_state/update.log")"
+	touch "$apt_state/updated"
 }
 
 # dependencies PACKAGE PATTERN: the packages that PACKAGE depends on whose names match.
 dependencies() {
-	locked "$cache/apt" update_lists
+	locked "$apt_state" update_lists
 	private_apt apt-cache depends "$1" | sed -n 's/^ *|\?Depends: <\?\([^:>]*\).*/\1/p' |
 		grep -- "$2" || die "Debian has no package $1 that depends on $2"
 }
@@ -136,7 +143,7 @@ dependencies() {
 unpack() {
 	local deb
 
-	locked "$cache/apt" update_lists
+	locked "$apt_state" update_lists
 	quietly private_apt apt-get download "$@"
 	for deb in *.deb; do
 		dpkg-deb -x "$deb" .
@@ -150,12 +157,27 @@ debian_sources() {
 		'Origin: Debian' 'Created-By: Packages' | sort -u
 }
 
+# Turns private_apt to these suites of the host's Debian mirror. The first takes precedence.
+use_suites() {
+	local mirror keys=/usr/share/keyrings/debian-archive-keyring.gpg
+
+	locked "$apt_state" update_lists
+	mirror=$(debian_sources deb | awk '!found && $3 !~ /-/ { print $2; found = 1 }')
+	[ -n "$mirror" ] || die "apt has no Debian mirror to fetch $1 from"
+	apt_state=$cache/apt-$1
+	apt_options=(-o Dir::Etc::SourceParts=/dev/null -o Dir::Etc::SourceList="$apt_state/sources.list"
+		-o Dir::Etc::PreferencesParts=/dev/null -o APT::Default-Release="$1")
+	mkdir -p "$apt_state"
+	printf '%s main\n' "${@/#/deb [signed-by=$keys] $mirror }" >"$apt_state/sources.$$"
+	mv "$apt_state/sources.$$" "$apt_state/sources.list"
+}
+
 # Unpacks the upstream files of a Debian source package into the current directory.
 unpack_source() {
 	local options=(-o Dir::State="$PWD/apt" -o Dir::Cache="$PWD/apt" -o Dir::Etc::SourceParts=-
 		-o Dir::Etc::SourceList="$PWD/apt/sources.list")
 
-	locked "$cache/apt" update_lists
+	locked "$apt_state" update_lists
 	mkdir -p apt/lists/partial
 	debian_sources deb-src >apt/sources.list
 	quietly private_apt apt-get "${options[@]}" update

@@ -5,9 +5,11 @@
 
 #include <kselftest_harness.h>
 
+#include "machine.h"
 #include "sim_mali.h"
 
 #define FAULTS	"/sys/kernel/debug/fail_page_alloc/"
+#define SLAB_BYTES "/sys/kernel/slab/names_cache/slab_size"
 #define CGROUPS	"/run/cgroups"
 
 /* The GPU is so small that kbase's own buffers fit in a page each. */
@@ -37,6 +39,8 @@ TEST_F_TIMEOUT(memory, a_4_mib_ring_opens_100_times_with_no_two_pages_together, 
 
 	if (access(FAULTS, F_OK))
 		SKIP(return, "this kernel lacks CONFIG_FAIL_PAGE_ALLOC");
+	if (machine_number(SLAB_BYTES) > getpagesize())
+		SKIP(return, "with this kernel's red zones, even a path takes two pages");
 	sim_add(mali_other, "slots=128");
 	/* Paging this program in from the host takes large allocations too. */
 	ASSERT_EQ(0, mlockall(MCL_CURRENT));

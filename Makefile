@@ -22,7 +22,7 @@ compiler := $(CC)
 endif
 
 .PHONY: all programs test-programs module android pmu-names install install-module deb \
-	static-arm64 demo test test-debug test-kernels stress test-packages fuzz lint clean FORCE
+	static-arm64 demo test test-debug test-kernels stress test-packages fuzz bench lint clean FORCE
 .NOTPARALLEL:
 
 all: programs module
@@ -157,6 +157,9 @@ SEED ?= 1
 stress:
 	@selftests/vm --cpus 3 --timeout $$(($(SECONDS) + 600)) $(VM_FLAGS) -- \
 		hwcpc-stress --seconds $(SECONDS) --seed $(SEED) </dev/null
+
+bench:
+	@selftests/bench/run $(if $(KBASE),--kbase "$(KBASE)") $(if $(PEER),--peer "$(PEER)") $(SECTIONS)
 
 lint:
 	@selftests/lint

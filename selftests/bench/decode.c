@@ -148,6 +148,19 @@ static uint64_t add_bits(const void *column, size_t nr_rows)
 	return sum;
 }
 
+uint64_t bench_read_values(const struct hwcpc_batch *batch)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < batch->nr_columns; i++) {
+		const struct hwcpc_column *column = batch->columns[i];
+
+		sum += add_bits(column->reals ? (const void *)column->reals : column->integers,
+				batch->nr_rows);
+	}
+	return sum;
+}
+
 /* Decodes the capture's first @bytes, adds the bits of each value to @digest, and counts rows. */
 static uint64_t decode(struct capture *capture, size_t bytes, uint64_t *digest)
 {
@@ -159,13 +172,7 @@ static uint64_t decode(struct capture *capture, size_t bytes, uint64_t *digest)
 	must(hwcpc_reader_open_memory(&reader, capture->data, bytes));
 	while (must(hwcpc_reader_read(reader, &span, 0))) {
 		while (must(hwcpc_decoder_decode(capture->decoder, &span))) {
-			for (size_t i = 0; i < batch->nr_columns; i++) {
-				const struct hwcpc_column *column = batch->columns[i];
-
-				*digest += add_bits(column->reals ? (const void *)column->reals :
-								    column->integers,
-						    batch->nr_rows);
-			}
+			*digest += bench_read_values(batch);
 			rows += batch->nr_rows;
 		}
 	}

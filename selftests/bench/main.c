@@ -3,23 +3,29 @@
 #include <string.h>
 
 #include "bench.h"
+#include "source/base.h"
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+} benchmarks[] = {
+	{ "decode", bench_decode },
+	{ "library", bench_library },
+	{ "marks", bench_marks },
+	{ "open", bench_open },
+	{ "profiler", bench_profiler },
+	{ "sampling", bench_sampling },
+	{ "steady", bench_steady },
+};
 
 int main(int argc, char **argv)
 {
-	if (argc > 1 && !strcmp(argv[1], "decode"))
-		return bench_decode(argc - 1, argv + 1);
-	if (argc > 1 && !strcmp(argv[1], "flight"))
-		return bench_flight(argc - 1, argv + 1);
-	if (argc > 1 && !strcmp(argv[1], "library"))
-		return bench_library(argc - 1, argv + 1);
-	if (argc > 1 && !strcmp(argv[1], "profiler"))
-		return bench_profiler(argc - 1, argv + 1);
-	if (argc > 1 && !strcmp(argv[1], "marks"))
-		return bench_marks(argc - 1, argv + 1);
-	if (argc > 1 && !strcmp(argv[1], "open"))
-		return bench_open(argc - 1, argv + 1);
-	if (argc > 1 && !strcmp(argv[1], "sampling"))
-		return bench_sampling(argc - 1, argv + 1);
-	fputs("usage: hwcpc-bench decode|flight|library|marks|open|profiler|sampling [--help]\n", stderr);
+	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++)
+		if (argc > 1 && !strcmp(argv[1], benchmarks[i].name))
+			return benchmarks[i].run(argc - 1, argv + 1);
+	fputs("usage: hwcpc-bench ", stderr);
+	for (size_t i = 0; i < ARRAY_SIZE(benchmarks); i++)
+		fprintf(stderr, "%s%s", i ? "|" : "", benchmarks[i].name);
+	fputs(" [--help]\n", stderr);
 	return 2;
 }

@@ -62,7 +62,7 @@ static const char usage[] =
 	"      stalls        share delivered at 10 kHz, the reader stalling 50 ms in every 150\n"
 	"  --duration MS     length of each test (default 1500)\n"
 	"  --gpu-off         let the GPU power down; by default it is kept on\n"
-	"  --decode          hwcpc also decodes all counters; stock still decodes none\n"
+	"  --decode          hwcpc also decodes and reads all counters; stock does not\n"
 	"  --no-inject       do not feed counts to a kbase that has no GPU\n"
 	"\n"
 	"hwcpc sends no values for a sample that is all zeros, which is cheaper. So bytes_per_sample\n"

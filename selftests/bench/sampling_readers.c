@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: MIT
-/* The two readers. Each looks at a sample's header and leaves its values alone. */
+/* The two readers. Each looks at a sample's header and, unless it decodes, at nothing else. */
 #include <err.h>
 
 #include <hwcpc.h>
 
+#include "bench.h"
 #include "sampling.h"
 
 static struct stock_reader stock;
 static struct hwcpc_session *session;
 static struct hwcpc_selection *to_decode;
 static struct hwcpc_decoder *decoder;
+/* Keeps the compiler from leaving the values unread. */
+static volatile uint64_t digest;
 
 static const char *open_stock(const struct stock_device *device, uint64_t period_ns)
 {
@@ -46,9 +49,11 @@ void contender_enable_decoding(void)
 
 static void decode(struct hwcpc_span span)
 {
-	while (span.bytes)
+	while (span.bytes) {
 		if (hwcpc_decoder_decode(decoder, &span) < 0)
 			errx(1, "%s", hwcpc_error());
+		digest += bench_read_values(hwcpc_decoder_batch(decoder));
+	}
 }
 
 static const char *open_session(const struct stock_device *device, uint64_t period_ns)

@@ -18,7 +18,7 @@
 #define READ_SKEW_NS	50000
 
 struct threads {
-	pid_t ids[MAX_THREADS];
+	pid_t ids[MAX_THREADS + 1];
 	size_t count;
 };
 
@@ -110,7 +110,7 @@ static int list_threads(struct threads *threads)
 
 	if (!directory)
 		return errno == EMFILE ? -EMFILE : -ENOTDIR;
-	while (threads->count < MAX_THREADS && (entry = readdir(directory))) {
+	while (threads->count <= MAX_THREADS && (entry = readdir(directory))) {
 		pid_t id = strtol(entry->d_name, NULL, 10);
 		size_t i = 0;
 
@@ -120,7 +120,7 @@ static int list_threads(struct threads *threads)
 			threads->ids[threads->count++] = id;
 	}
 	closedir(directory);
-	return threads->count < MAX_THREADS ? 0 : -EMFILE;
+	return threads->count <= MAX_THREADS ? 0 : -E2BIG;
 }
 
 /* A thread that starts meanwhile may or may not have inherited an event, so that means again. */
@@ -202,6 +202,9 @@ static int explain(const struct hwcpc_perf *perf, const char *names, int error)
 	case EMFILE:
 		return hwcpc_fail(error, "cannot count %s: %s", names,
 				  "each thread takes a descriptor; raise 'ulimit -n'");
+	case E2BIG:
+		return hwcpc_fail(error, "cannot count %s: the process has more than %d threads",
+				  names, MAX_THREADS);
 	case ENOTDIR:
 		return hwcpc_fail(error, "cannot count %s: /proc does not list the threads", names);
 	case EAGAIN:

@@ -132,6 +132,28 @@ TEST_F(perf, a_thread_is_only_itself)
 	count_threads(_metadata, self->sysfs, HWCPC_CPU_THREAD, 1);
 }
 
+static void *sleep_on(void *unused)
+{
+	pause();
+	return NULL;
+}
+
+TEST_F(perf, too_many_threads_are_refused)
+{
+	pthread_attr_t attributes;
+	struct hwcpc_perf perf;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 256 << 10);
+	for (int i = 0; i < 4096; i++)
+		if (pthread_create(&thread, &attributes, sleep_on, NULL))
+			SKIP(return, "this machine allows only %d threads", i);
+	hwcpc_perf_init(&perf, HWCPC_CPU_PROCESS, self->sysfs);
+	EXPECT_EQ(-E2BIG, hwcpc_perf_add(&perf, CYCLES));
+	EXPECT_ERROR("the process has more than 4096 threads");
+}
+
 TEST(time_on_another_cluster_is_not_time_missed)
 {
 	const struct hwcpc_reading moved[] = { { 0, 10000000, 3000000 }, { 0, 10002000, 6999000 } };

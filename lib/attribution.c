@@ -240,8 +240,8 @@ static int hold(struct hwcpc_attribution *attribution, struct hwcpc_span span)
 		attribution->head = 0;
 		attribution->tail = bytes;
 	}
-	ret = hwcpc_reserve(&attribution->held, &attribution->capacity,
-			    attribution->tail + span.bytes, 1);
+	ret = hwcpc_grow(&attribution->held, &attribution->capacity,
+			 attribution->tail + span.bytes, 1);
 	while (!ret && (record = hwcpc_span_take(&span))) {
 		if (!as_gpu_sample(record))
 			continue;

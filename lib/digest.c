@@ -10,6 +10,7 @@
 
 #define EXACT_ROWS	100000
 #define EXACT_VALUES	2000000
+#define MANY_ROWS	16
 #define SIGN		(1ull << 63)
 /* In a column of reals, where it would be a NaN. */
 #define NO_KEY		0
@@ -60,6 +61,7 @@ struct group {
 	struct kept_row *longest[HWCPC_NR_LONGEST];
 	struct series values;
 	struct series durations;
+	uint64_t *percentiles;	/* as they were last found, if that was slow */
 };
 
 struct hwcpc_digest {
@@ -142,6 +144,7 @@ static void free_group(struct group *group, size_t nr_columns)
 {
 	release_series(&group->values, nr_columns);
 	release_series(&group->durations, 1);
+	free(group->percentiles);
 	for (size_t i = 0; i < HWCPC_NR_LONGEST; i++)
 		free(group->longest[i]);
 	free(group);
@@ -332,6 +335,8 @@ int hwcpc_digest_add(struct hwcpc_digest *digest, const struct hwcpc_row *row)
 	group = group_of(digest, row->activity);
 	if (!group)
 		return hwcpc_out_of_memory();
+	free(group->percentiles);
+	group->percentiles = NULL;
 	group->shown.rows++;
 	group->shown.exact_rows += row->exact;
 	group->shown.complete_rows += row->complete;
@@ -363,7 +368,10 @@ static uint64_t key_in_histogram(const struct histogram *histogram, uint64_t ran
 	}
 }
 
-/* Narrows @keys down by the highest bit in which they differ: 64 passes at most, in any order. */
+/*
+ * Narrows @keys down by the highest bit in which they differ: 64 passes at most, in any order. It
+ * leaves the lower ones before that rank, and the higher ones after it.
+ */
 static uint64_t key_among(uint64_t *keys, size_t count, uint64_t rank)
 {
 	for (;;) {
@@ -398,6 +406,7 @@ static void find_percentiles(const struct hwcpc_digest *digest, const struct ser
 	const struct histogram *histogram = series->histograms ? &series->histograms[column] : NULL;
 	uint64_t count = histogram ? histogram->count : 0;
 	bool integer = is_integer(like, column);
+	size_t passed = 0;
 
 	for (size_t row = 0, width = width_of(like); !histogram && row < series->nr_rows; row++) {
 		digest->column[count] = series->keys[row * width + column];
@@ -406,11 +415,33 @@ static void find_percentiles(const struct hwcpc_digest *digest, const struct ser
 	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++) {
 		uint64_t key = integer ? 0 : key_of(NAN), rank = (count * percents[i] + 99) / 100;
 
-		if (count)
-			key = histogram ? key_in_histogram(histogram, rank) :
-					  key_among(digest->column, count, rank);
+		if (count && histogram) {
+			key = key_in_histogram(histogram, rank);
+		} else if (count) {
+			key = key_among(digest->column + passed, count - passed, rank - passed);
+			passed = rank - 1;
+		}
 		values[i] = integer ? key : key & SIGN ? key & ~SIGN : ~key;
 	}
+}
+
+static void show_percentiles(const struct hwcpc_digest *digest, struct group *group)
+{
+	size_t bytes = digest->nr_columns * HWCPC_NR_PERCENTILES * sizeof(uint64_t);
+	uint64_t *values = digest->percentiles->values;
+
+	if (group->percentiles) {
+		memcpy(values, group->percentiles, bytes);
+		return;
+	}
+	find_percentiles(digest, &group->durations, NULL, 0, group->shown.durations);
+	for (size_t i = 0; i < digest->nr_columns; i++)
+		find_percentiles(digest, &group->values, digest->batch, i,
+				 values + i * HWCPC_NR_PERCENTILES);
+	if (group->values.nr_rows >= MANY_ROWS)
+		group->percentiles = malloc(bytes);
+	if (group->percentiles)
+		memcpy(group->percentiles, values, bytes);
 }
 
 static const struct hwcpc_row *show_row(const struct hwcpc_digest *digest, struct kept_row *kept,
@@ -439,9 +470,6 @@ const struct hwcpc_group *hwcpc_digest_group(struct hwcpc_digest *digest, size_t
 		shown->longest[i] = show_row(digest, group->longest[i], digest->longest[i]);
 	for (size_t i = 0; i < HWCPC_NR_PERCENTILES; i++)
 		table->flags[i] = shown->complete_rows ? 0 : HWCPC_SAMPLE_UNKNOWN;
-	find_percentiles(digest, &group->durations, NULL, 0, shown->durations);
-	for (size_t i = 0; i < digest->nr_columns; i++)
-		find_percentiles(digest, &group->values, digest->batch, i,
-				 table->values + i * HWCPC_NR_PERCENTILES);
+	show_percentiles(digest, group);
 	return shown;
 }

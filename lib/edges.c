@@ -26,8 +26,8 @@ static void sift_up(struct hwcpc_edge *heap, size_t at, const struct hwcpc_edge 
 
 static int add_to_heap(struct hwcpc_edges *edges, const struct hwcpc_edge *edge)
 {
-	int ret = hwcpc_reserve(&edges->heap, &edges->heap_capacity, edges->nr_heaped + 1,
-				sizeof(*edge));
+	int ret = hwcpc_grow(&edges->heap, &edges->heap_capacity, edges->nr_heaped + 1,
+			     sizeof(*edge));
 
 	if (!ret)
 		sift_up(edges->heap, edges->nr_heaped++, edge);
@@ -43,7 +43,7 @@ static int add_to_queue(struct hwcpc_edges *edges, const struct hwcpc_edge *edge
 		memmove(edges->queue, edges->queue + edges->head, edges->tail * sizeof(*edge));
 		edges->head = 0;
 	}
-	ret = hwcpc_reserve(&edges->queue, &edges->queue_capacity, edges->tail + 1, sizeof(*edge));
+	ret = hwcpc_grow(&edges->queue, &edges->queue_capacity, edges->tail + 1, sizeof(*edge));
 	if (!ret)
 		edges->queue[edges->tail++] = *edge;
 	return ret;

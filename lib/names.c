@@ -13,7 +13,7 @@ int hwcpc_out_of_memory(void)
 	return hwcpc_fail(ENOMEM, "out of memory");
 }
 
-int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_bytes)
+int hwcpc_grow(void *address, size_t *capacity, size_t count, size_t item_bytes)
 {
 	char **items = address, *grown;
 
@@ -22,10 +22,19 @@ int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_byt
 	grown = count < SIZE_MAX / 2 / item_bytes ? realloc(*items, 2 * count * item_bytes) : NULL;
 	if (!grown)
 		return hwcpc_out_of_memory();
-	memset(grown + *capacity * item_bytes, 0, (2 * count - *capacity) * item_bytes);
 	*items = grown;
 	*capacity = 2 * count;
 	return 0;
+}
+
+int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_bytes)
+{
+	size_t before = *capacity;
+	int ret = hwcpc_grow(address, capacity, count, item_bytes);
+
+	if (*capacity != before)
+		memset(*(char **)address + before * item_bytes, 0, (*capacity - before) * item_bytes);
+	return ret;
 }
 
 static size_t bucket_of(uint64_t key, const char *text)

@@ -35,7 +35,9 @@ struct hwcpc_named *hwcpc_names_find(const struct hwcpc_names *names, uint64_t k
 struct hwcpc_named *hwcpc_names_get(struct hwcpc_names *names, uint64_t key, const char *text);
 void hwcpc_names_release(struct hwcpc_names *names);
 
-/* Makes room in the array at @address for @count items. New ones are zeros. */
+/* Makes room in the array at @address for @count items. */
+int hwcpc_grow(void *address, size_t *capacity, size_t count, size_t item_bytes);
+/* The same, and new ones are zeros. */
 int hwcpc_reserve(void *address, size_t *capacity, size_t count, size_t item_bytes);
 
 int hwcpc_out_of_memory(void);

@@ -202,7 +202,7 @@ bool range_filter(struct range *range, struct hwcpc_span span)
 		} else if (record->type == HWCPC_RECORD_EVENT) {
 			add_waiting(range, (const void *)record);
 			range->has_events = true;
-		} else {
+		} else if (record->type == HWCPC_RECORD_CLOCKS) {
 			record_buffer_add(&range->kept, record);
 		}
 	}

@@ -96,23 +96,22 @@ void text_print_json(FILE *out, const char *text)
 void text_print_csv(FILE *out, const char *text)
 {
 	bool formula = strspn(text, "=+-@ "), quoted = formula || strpbrk(text, ",;\"");
+	const char *unwritten = text;
 
 	if (quoted)
 		fputs(formula ? "\"'" : "\"", out);
-	while (*text) {
+	while (*(text += plain_bytes(text))) {
 		const char *start = text;
-		uint32_t code = 'a';
+		uint32_t code = take_character(&text);
 
-		text += plain_bytes(text);
-		if (text == start)
-			code = take_character(&text);
-		if (code == '"')
-			putc('"', out);
-		if (is_unsafe(code))
-			fputs("\xef\xbf\xbd", out);
-		else
-			fwrite(start, 1, text - start, out);
+		if (code != '"' && !is_unsafe(code))
+			continue;
+		fwrite(unwritten, 1, start - unwritten, out);
+		fputs(code == '"' ? "\"\"" : "\xef\xbf\xbd", out);
+		unwritten = text;
 	}
+	if (text > unwritten)
+		fwrite(unwritten, 1, text - unwritten, out);
 	if (quoted)
 		putc('"', out);
 }

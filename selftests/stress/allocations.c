@@ -5,7 +5,7 @@
  * fail-nth counts for one task, and a sampler's thread does most of a start. So this task is marked
  * for failslab, and so is kthreadd, from which a new thread inherits the mark. The allocation that
  * overdraws a budget fails, and what is left of the budget tells how much came before it. That is
- * the next budget. The sweeps go on from round to round.
+ * the next budget. A sweep lasts for many rounds, so a run with other disturbances picks at random.
  */
 #include <glob.h>
 #include <limits.h>
@@ -16,6 +16,7 @@
 
 #define FAULTS		"/sys/kernel/debug/"
 #define OWN_MARK	"/proc/thread-self/make-it-fail"
+#define TRIALS		32
 #define KTHREADD_MARK	"/proc/2/make-it-fail"
 
 static const char *const injectors[] = { "failslab", "fail_page_alloc" };
@@ -69,6 +70,8 @@ static void monitor_a_session(void)
 }
 
 static void (*const operations[])(void) = { self_attach, hand_over, open_event, monitor_a_session };
+
+#define NR_SUBJECTS (ARRAY_SIZE(operations) * ARRAY_SIZE(injectors))
 
 struct path {
 	char chars[80];
@@ -149,23 +152,36 @@ static long run_within(void (*operation)(void), const char *injector, long budge
 	return budget - machine_number(setting(injector, "space").chars);
 }
 
+static long run_subject(unsigned int subject, long budget)
+{
+	return run_within(operations[subject % ARRAY_SIZE(operations)],
+			  injectors[subject / ARRAY_SIZE(operations)], budget);
+}
+
 static void try_next(struct sweep *sweep)
 {
-	const char *injector = injectors[sweep->subject / ARRAY_SIZE(operations) % ARRAY_SIZE(injectors)];
-
-	sweep->budget = run_within(operations[sweep->subject % ARRAY_SIZE(operations)], injector,
-				   sweep->budget ?: INT_MAX);
+	sweep->budget = run_subject(sweep->subject, sweep->budget ?: INT_MAX);
 	if (!sweep->budget) {
-		sweep->subject++;
+		sweep->subject = (sweep->subject + 1) % NR_SUBJECTS;
 		tally("allocations: operations swept whole");
 	}
+}
+
+static void try_some_at_random(void)
+{
+	unsigned int subject = random_below(NR_SUBJECTS);
+	long all = run_subject(subject, INT_MAX);
+
+	for (int i = 0; i < 3; i++)
+		run_subject(subject, 1 + random_below(all));
 }
 
 void disturb_allocations(void)
 {
 	prepare();
-	do
+	for (int i = 0; this_round.sweeps && i < TRIALS; i++)
 		try_next(&shared->sweeps[this_round.driver]);
-	while (!shared->calming);
+	for (int i = 0; !this_round.sweeps && i < TRIALS / 8; i++)
+		try_some_at_random();
 	clean_up();
 }

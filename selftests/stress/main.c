@@ -146,6 +146,7 @@ static void choose_round(void)
 	uint32_t grave = options.disturbances & ~ORDINARY, chosen = 0;
 
 	this_round.number++;
+	this_round.sweeps = options.disturbances == ONLY(ALLOCATIONS);
 	this_round.driver = deal(&driver_deck, options.drivers);
 	if (grave)
 		chosen = ONLY(deal(&grave_deck, grave));

@@ -50,6 +50,7 @@ extern struct round {
 	unsigned int number;
 	enum driver_id driver;
 	uint32_t disturbances;
+	bool sweeps;	/* the run has no disturbance but ALLOCATIONS */
 } this_round;
 
 static inline bool round_has(uint32_t mask)
@@ -57,13 +58,15 @@ static inline bool round_has(uint32_t mask)
 	return this_round.disturbances & mask;
 }
 
+typedef const char *_Atomic atomic_text;
+
 struct actor {
 	atomic_int pid;
-	_Atomic(const char *) deed;
+	atomic_text deed;
 };
 
 struct tally {
-	_Atomic(const char *) name;
+	atomic_text name;
 	atomic_ulong count;
 };
 

@@ -56,7 +56,8 @@ static void open_witness(struct witness *witness, uint32_t flags, bool hand_over
 	const struct hwcpc_session_options options = {
 		.size = sizeof(options),
 		.gpu = gpu_index(witness->role),
-		.period_ns = ONE_OF(0, 3 * SIM_MS, 10 * SIM_MS, 50 * SIM_MS),
+		.period_ns = round_has(ONLY(ALLOCATIONS)) ? 100 * SIM_MS :
+			     ONE_OF(0, 3 * SIM_MS, 20 * SIM_MS, 50 * SIM_MS),
 		.ring_bytes = ONE_OF(1, 1 << 20),
 		.flags = flags | ONE_OF(0, HWCPC_CONFIG_EVENTS,
 					HWCPC_CONFIG_EVENTS | HWCPC_CONFIG_CUT_AT_MARKS),

@@ -34,9 +34,9 @@ bool hwcpc_port_holds(const struct mm_struct *mm)
 	return false;
 }
 
-bool hwcpc_port_exists(const char *node, const char *driver)
+int hwcpc_port_probe(const char *node, const char *driver)
 {
-	return false;
+	return -ENODEV;
 }
 
 u64 hwcpc_port_read_number(const char *path)

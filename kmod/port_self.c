@@ -59,35 +59,44 @@ static struct file *open_path(const char *name, int flags)
 		return filp_open(name, flags, 0);
 }
 
-dev_t hwcpc_port_device_number(const char *name)
+static int find_device(const char *name, dev_t *number)
 {
 	const struct inode *inode;
 	struct path path;
-	dev_t number;
+	int err = look_up(name, &path);
 
-	if (look_up(name, &path))
-		return 0;
+	if (err)
+		return err;
 	inode = d_backing_inode(path.dentry);
-	number = S_ISCHR(inode->i_mode) ? inode->i_rdev : 0;
+	*number = inode->i_rdev;
+	err = S_ISCHR(inode->i_mode) ? 0 : -ENODEV;
 	path_put(&path);
-	return number;
+	return err;
 }
 
-bool hwcpc_port_exists(const char *node, const char *driver)
+dev_t hwcpc_port_device_number(const char *name)
 {
-	dev_t number = hwcpc_port_device_number(node);
+	dev_t number;
+
+	return find_device(name, &number) ? 0 : number;
+}
+
+int hwcpc_port_probe(const char *node, const char *driver)
+{
 	struct path path;
 	char link[64];
-	bool same;
+	dev_t number;
+	int err = find_device(node, &number);
 
-	if (!number || !driver)
-		return number;
+	if (err || !driver)
+		return err;
 	snprintf(link, sizeof(link), HWCPC_DRIVER_LINK, MAJOR(number), MINOR(number));
-	if (look_up(link, &path))
-		return false;
-	same = !strcmp(path.dentry->d_name.name, driver);
+	err = look_up(link, &path);
+	if (err)
+		return err;
+	err = strcmp(path.dentry->d_name.name, driver) ? -ENODEV : 0;
 	path_put(&path);
-	return same;
+	return err;
 }
 
 u64 hwcpc_port_read_number(const char *path)

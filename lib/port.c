@@ -16,18 +16,22 @@ struct hwcpc_file {
 	size_t mapped_bytes;
 };
 
-bool hwcpc_port_exists(const char *node, const char *driver)
+int hwcpc_port_probe(const char *node, const char *driver)
 {
 	char link[64], target[PATH_MAX];
 	struct stat status;
 
-	if (stat(node, &status) || !S_ISCHR(status.st_mode))
-		return false;
+	if (stat(node, &status))
+		return -errno;
+	if (!S_ISCHR(status.st_mode))
+		return -ENODEV;
 	if (!driver)
-		return true;
+		return 0;
 	snprintf(link, sizeof(link), HWCPC_DRIVER_LINK, major(status.st_rdev),
 		 minor(status.st_rdev));
-	return realpath(link, target) && !strcmp(strrchr(target, '/') + 1, driver);
+	if (!realpath(link, target))
+		return -errno;
+	return strcmp(strrchr(target, '/') + 1, driver) ? -ENODEV : 0;
 }
 
 u64 hwcpc_port_read_number(const char *path)

@@ -20,8 +20,11 @@
 struct hwcpc_port;
 struct hwcpc_file;
 
-/* Whether a character device is at @node and, unless that is NULL, is bound to @driver. */
-bool hwcpc_port_exists(const char *node, const char *driver);
+/*
+ * Returns 0 if a character device is at @node and, unless that is NULL, is bound to @driver;
+ * -ENOMEM if that cannot be told now; and otherwise another error.
+ */
+int hwcpc_port_probe(const char *node, const char *driver);
 
 /* The decimal number with which a file begins, or 0. */
 u64 hwcpc_port_read_number(const char *path);

@@ -56,13 +56,17 @@ int hwcpc_source_find(struct hwcpc_node *node, u32 index, char *message)
 {
 	const struct hwcpc_source_driver *const *driver;
 	u32 i, found = 0;
+	int err;
 
 	node->index = index;
 	for (driver = drivers; *driver; driver++) {
 		for (i = 0; i < (*driver)->nodes.count && found < HWCPC_MAX_GPUS; i++) {
 			name_node(node, *driver, i);
-			if (hwcpc_port_exists(node->path, (*driver)->nodes.bound_to) &&
-			    found++ == index)
+			err = hwcpc_port_probe(node->path, (*driver)->nodes.bound_to);
+			/* Passing over a GPU would give its number to the next. */
+			if (err == -ENOMEM)
+				return hwcpc_no_memory(message);
+			if (!err && found++ == index)
 				return 0;
 		}
 	}

@@ -60,6 +60,9 @@ int hwcpc_vinstr_prepare(struct kbase_source *kbase, const struct hwcpc_counter_
 	       setup.buffers * kbase->sample_bytes % hwcpc_page_bytes())
 		setup.buffers *= 2;
 	kbase->source.mapping.bytes = setup.buffers * kbase->sample_bytes;
+	if (!kbase_since(kbase, KBASE_R31) && source->mapping.bytes % hwcpc_page_bytes())
+		return hwcpc_refuse(source->message, EOPNOTSUPP,
+				    "kbase before r31 cannot map this GPU's samples with pages over 4 KiB");
 	setup.front_end = enabled_fours(kbase, HWCPC_BLOCK_FRONT_END);
 	setup.core = enabled_fours(kbase, HWCPC_BLOCK_CORE);
 	setup.tiler = enabled_fours(kbase, HWCPC_BLOCK_TILER);

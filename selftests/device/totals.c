@@ -241,7 +241,8 @@ TEST_F(reading, seldom_still_drains_32_bit_counters)
 {
 	struct sim_run *run;
 
-	sim_add(mali, "release=r21 csf=0");
+	/* With 16 KiB pages this release can map only an even number of blocks. */
+	sim_add(mali, "release=r21 csf=0 cores=0xf slices=2");
 	run = SIM_RUN(mali, .period_ns = HWCPC_MAX_PERIOD_NS);
 	sim_command(mali, "inject tiler 0 4 %llu", THREE_BILLION);
 	sim_run_await_dump(run);

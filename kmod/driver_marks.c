@@ -93,6 +93,8 @@ void hwcpc_driver_marks_put(void)
 	if (!--nr_users) {
 		unregister_tracepoint_module_notifier(&modules);
 		for_each_kernel_tracepoint(unhook, NULL);
+		/* Newer kernels can preempt a probe, and then RCU alone does not wait for it. */
+		tracepoint_synchronize_unregister();
 	}
 	mutex_unlock(&users_lock);
 }

@@ -7,7 +7,6 @@
 #if defined(CONFIG_TRACEPOINTS) && !defined(HWCPC_ANDROID)
 #define HWCPC_HAS_DRIVER_MARKS 1
 void hwcpc_driver_marks_get(void);
-/* A probe may still be running until an RCU grace period has passed. */
 void hwcpc_driver_marks_put(void);
 #else
 #define HWCPC_HAS_DRIVER_MARKS 0

@@ -6,7 +6,7 @@
 #include "pages.h"
 
 /* A ring that does not fit is an error, and no reason to kill another program. */
-#define RING_GFP (HWCPC_GFP_MAPPABLE | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+#define MAY_FAIL (__GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 /* Rings cannot be swapped out, and the kernel does not blame their owners when memory runs out. */
 static atomic_long_t nr_pinned = ATOMIC_LONG_INIT(0);
@@ -34,13 +34,13 @@ static int populate(struct hwcpc_pages *pages)
 {
 	unsigned int i, nr_data = pages->nr_data;
 
-	pages->list = kvcalloc(1 + 2 * nr_data, sizeof(*pages->list), GFP_KERNEL_ACCOUNT);
+	pages->list = kvcalloc(1 + 2 * nr_data, sizeof(*pages->list), GFP_KERNEL_ACCOUNT | MAY_FAIL);
 	if (!pages->list)
 		return -ENOMEM;
 	for (i = 0; i <= nr_data; i++) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		pages->list[i] = alloc_page(RING_GFP | __GFP_HIGHMEM);
+		pages->list[i] = alloc_page(HWCPC_GFP_MAPPABLE | __GFP_ZERO | __GFP_HIGHMEM | MAY_FAIL);
 		if (!pages->list[i])
 			return -ENOMEM;
 		cond_resched();

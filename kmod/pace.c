@@ -56,10 +56,10 @@ static void review_priority(struct review *review, const struct hwcpc_recorder *
 	*review = (struct review){ now_ns + REVIEW_NS, stats->cpu_ns, stats->dumps, real_time };
 }
 
-bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, u64 deadline_ns)
+bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, unsigned long requests, u64 deadline_ns)
 {
 	set_current_state(TASK_INTERRUPTIBLE);
-	if (!READ_ONCE(sampler->requests) && !freezing(current)) {
+	if (!(READ_ONCE(sampler->requests) & requests) && !freezing(current)) {
 		if (deadline_ns)
 			hwcpc_alarm_schedule(&sampler->alarm, deadline_ns);
 		else
@@ -84,7 +84,7 @@ static u64 pause_until_due(struct hwcpc_sampler *sampler)
 	}
 	if (need_resched())
 		cond_resched();
-	if (hwcpc_pace_doze(sampler, deadline_ns))
+	if (hwcpc_pace_doze(sampler, ~0UL, deadline_ns))
 		hwcpc_recorder_resumed(&sampler->recorder);
 	return ktime_get_ns();
 }

@@ -132,12 +132,14 @@ static int record_job(struct hwcpc_sampler *sampler)
 
 static void await_ring(struct hwcpc_sampler *sampler)
 {
-	while (!(READ_ONCE(sampler->requests) & (BIT(HWCPC_REQUEST_BEGIN) | HWCPC_ENDING_REQUESTS))) {
-		/* The first dump answers these. */
-		clear_bit(HWCPC_REQUEST_WORK, &sampler->requests);
-		clear_bit(HWCPC_REQUEST_CUT, &sampler->requests);
-		hwcpc_pace_doze(sampler, 0);
-	}
+	const unsigned long wanted = BIT(HWCPC_REQUEST_BEGIN) | HWCPC_ENDING_REQUESTS;
+
+	/* A cut stays pending, or a tracepoint that going to sleep fires would ask for the next. */
+	while (!(READ_ONCE(sampler->requests) & wanted))
+		hwcpc_pace_doze(sampler, wanted, 0);
+	/* The first dump answers these. */
+	clear_bit(HWCPC_REQUEST_WORK, &sampler->requests);
+	clear_bit(HWCPC_REQUEST_CUT, &sampler->requests);
 }
 
 static int attach(struct hwcpc_sampler *sampler)

@@ -32,8 +32,8 @@ int hwcpc_thread_revoked(struct hwcpc_sampler *sampler);
 
 /* Samples until it is asked to end. ERESTARTSYS if a lent thread has a signal to take. */
 int hwcpc_pace(struct hwcpc_sampler *sampler);
-/* Sleeps until a request or, unless it is 0, @deadline_ns. Returns whether it was frozen. */
-bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, u64 deadline_ns);
+/* Sleeps until one of @requests or, unless it is 0, @deadline_ns. Returns whether it was frozen. */
+bool hwcpc_pace_doze(struct hwcpc_sampler *sampler, unsigned long requests, u64 deadline_ns);
 /* Shows the others what the recorder has done. */
 void hwcpc_pace_publish(struct hwcpc_sampler *sampler);
 

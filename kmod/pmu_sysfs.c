@@ -15,6 +15,8 @@
 /* A bind waits so that the names are there when it returns, but not for a driver that is stuck. */
 #define LONGEST_WAIT_JIFFIES (2 * HZ)
 
+#define MOST_TRIES 5
+
 static struct kobject *directory;
 static struct attribute_group events = { .name = "events" };
 static dev_t named;		/* the device whose names are shown, or 0 */
@@ -103,31 +105,42 @@ static void hide_events(void)
 	free_events();
 }
 
-static void name_gpu(dev_t number, char *message)
+static int name_gpu(dev_t number, char *message)
 {
 	struct hwcpc_sampler *described;
+	int err = hwcpc_sampler_describe(&described, 0, message);
 
-	if (hwcpc_sampler_describe(&described, 0, message)) {
+	if (err) {
 		pr_notice_ratelimited("perf has no names for the GPU: %s\n", message);
-		return;
+		return err;
 	}
-	if (!show_events(&described->gpu))
+	err = show_events(&described->gpu);
+	if (!err)
 		WRITE_ONCE(named, number);
 	hwcpc_sampler_close(described);
+	return err;
+}
+
+static int name_first_gpu(void)
+{
+	char message[HWCPC_MESSAGE_BYTES];
+	struct hwcpc_node node;
+	dev_t first = 0;
+	int err = hwcpc_source_find(&node, 0, message) ?: hwcpc_port_device_number(node.path, &first);
+
+	if (!err && first == READ_ONCE(named))
+		return 0;
+	hide_events();
+	return err ?: name_gpu(first, message);
 }
 
 static void update(struct work_struct *work)
 {
-	char message[HWCPC_MESSAGE_BYTES];
-	int seen = atomic_read(&changes);
-	struct hwcpc_node node;
-	dev_t first = hwcpc_source_find(&node, 0, message) ? 0 : hwcpc_port_device_number(node.path);
+	int seen = atomic_read(&changes), tries = MOST_TRIES;
 
-	if (!first || first != READ_ONCE(named)) {
-		hide_events();
-		if (first)
-			name_gpu(first, message);
-	}
+	/* Nothing else would bring the names back before the next bind. */
+	while (name_first_gpu() == -ENOMEM && --tries)
+		schedule_timeout_idle(HZ / 10);
 	WRITE_ONCE(changes_seen, seen);
 	wake_up_all(&updated);
 }

@@ -42,8 +42,8 @@ bool hwcpc_port_is_revoked(const struct hwcpc_port *port);
 int hwcpc_port_enter(struct hwcpc_port *port);
 void hwcpc_port_leave(struct hwcpc_port *port);
 
-/* The number of the character device at @path, or 0. */
-dev_t hwcpc_port_device_number(const char *path);
+/* Finds the number of the character device at @path. */
+int hwcpc_port_device_number(const char *path, dev_t *number);
 
 /* Between port.c and port_self.c, which holds all that Android's kernels do not export. */
 int hwcpc_self_enter(struct hwcpc_port *port);

@@ -59,7 +59,7 @@ static struct file *open_path(const char *name, int flags)
 		return filp_open(name, flags, 0);
 }
 
-static int find_device(const char *name, dev_t *number)
+int hwcpc_port_device_number(const char *name, dev_t *number)
 {
 	const struct inode *inode;
 	struct path path;
@@ -74,19 +74,12 @@ static int find_device(const char *name, dev_t *number)
 	return err;
 }
 
-dev_t hwcpc_port_device_number(const char *name)
-{
-	dev_t number;
-
-	return find_device(name, &number) ? 0 : number;
-}
-
 int hwcpc_port_probe(const char *node, const char *driver)
 {
 	struct path path;
 	char link[64];
 	dev_t number;
-	int err = find_device(node, &number);
+	int err = hwcpc_port_device_number(node, &number);
 
 	if (err || !driver)
 		return err;

@@ -218,9 +218,11 @@ static int claim_gpu(struct hwcpc_sampler *sampler)
 		err = hwcpc_source_find(&sampler->node, sampler->config.gpu, sampler->message);
 		if (err)
 			return err;
-		port->claimed = hwcpc_port_device_number(sampler->node.path);
+		err = hwcpc_port_device_number(sampler->node.path, &port->claimed);
+		if (err)
+			return hwcpc_source_cannot_open(&sampler->node, err, sampler->message);
 	}
-	if (!port->claimed || hwcpc_claim_take(&sampler->claim, port->claimed, revoke))
+	if (hwcpc_claim_take(&sampler->claim, port->claimed, revoke))
 		return hwcpc_refuse(sampler->message, ENODEV, "the driver of %s is being unbound",
 				    sampler->node.path);
 	return 0;

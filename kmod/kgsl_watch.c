@@ -92,22 +92,30 @@ KGSL_SUBMITTED_PROBE(on_submitted)
 	raw_spin_unlock_irqrestore(&watch->lock, flags);
 }
 
+static void retire(struct kgsl_watch *watch, struct queue *queue, u32 timestamp)
+{
+	if (!queue)
+		return;
+	queue->has_retired = true;
+	queue->retired = timestamp;
+	if (kgsl_reached(timestamp, queue->submitted))
+		set_busy(watch, queue, false);
+}
+
 KGSL_RETIRED_PROBE(on_retired)
 {
 	struct kgsl_watch *watch = data;
 	unsigned long flags;
 	struct queue *queue;
+	u32 timestamp;
 
 	raw_spin_lock_irqsave(&watch->lock, flags);
-	for (queue = watch->queues; queue < watch->queues + watch->nr_queues; queue++) {
-		if (queue->context == context) {
-			queue->has_retired = kgsl_read(&queue->retired, &info->timestamp);
-			if (queue->has_retired && kgsl_reached(queue->retired, queue->submitted))
+	if (kgsl_read(&timestamp, &info->timestamp))
+		retire(watch, queue_for(watch, context), timestamp);
+	else
+		for (queue = watch->queues; queue < watch->queues + watch->nr_queues; queue++)
+			if (queue->batch == context)
 				set_busy(watch, queue, false);
-		} else if (queue->batch == context) {
-			set_busy(watch, queue, false);
-		}
-	}
 	/* A batch with nothing in it retires without waking the GPU. */
 	if (!watch->asleep)
 		stir(watch);

@@ -143,6 +143,18 @@ TEST_F(power, batches_overlap_and_outlast_samples)
 	EXPECT_EQ(135u, adreno_total(run, ADRENO_SP, 0));
 }
 
+TEST_F(power, a_first_batch_may_retire_before_it_is_submitted)
+{
+	struct sim_run *run;
+
+	if (strstr(variant->setup.settings, "legacy"))
+		SKIP(return, "before 5.4 no GPU schedules for itself");
+	run = start_idle("SP.0", SIM_MS);
+	sim_command(adreno, "overtake 1");
+	adreno_await_idle(run);
+	check_left_alone(run, 20);
+}
+
 TEST_F(power, a_batch_from_before_the_session_is_counted)
 {
 	struct sim_run *run;

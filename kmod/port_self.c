@@ -30,6 +30,13 @@ bool hwcpc_port_holds(const struct mm_struct *mm)
 	return mm == loader_mm;
 }
 
+/* Even this allocates, and a mapping that stayed would hold the driver's file for ever. */
+static void unmap(unsigned long address, size_t bytes)
+{
+	while (vm_munmap(address, bytes) == -ENOMEM)
+		schedule_timeout_uninterruptible(1);
+}
+
 int hwcpc_self_enter(struct hwcpc_port *port)
 {
 	kthread_use_mm(loader_mm);
@@ -43,7 +50,7 @@ int hwcpc_self_enter(struct hwcpc_port *port)
 
 void hwcpc_self_leave(struct hwcpc_port *port)
 {
-	vm_munmap(port->scratch, HWCPC_LENT_BYTES);
+	unmap(port->scratch, HWCPC_LENT_BYTES);
 	kthread_unuse_mm(loader_mm);
 }
 
@@ -139,6 +146,6 @@ int hwcpc_self_map(struct hwcpc_file *file, size_t bytes)
 void hwcpc_self_close(struct hwcpc_file *file)
 {
 	if (file->mapped_bytes)
-		vm_munmap(file->address, file->mapped_bytes);
+		unmap(file->address, file->mapped_bytes);
 	filp_close(get_file(file->file), current->files);
 }

@@ -246,7 +246,8 @@ TEST_F(profiler, a_user_who_may_not_count_the_cpu_keeps_the_gpu)
 	ASSERT_EQ(0, hwcpc_profiler_enable(profiler, "tiler.4,CpuCycles"));
 	EXPECT_EQ(5u, take(profiler)->values[0]->count);
 	ASSERT_NE(NULL, hwcpc_profiler_notice(profiler));
-	if (!strstr(hwcpc_profiler_notice(profiler), "has no perf events")) {
+	/* A kernel may find that it has no perf events, or no PMU, before it asks who calls. */
+	if (!strstr(hwcpc_profiler_notice(profiler), " has no ")) {
 		EXPECT_NE(NULL, strstr(hwcpc_profiler_notice(profiler), "perf_event_paranoid=0"));
 		EXPECT_NE(NULL, strstr(hwcpc_profiler_notice(profiler), "perf_harden 0"));
 	}

@@ -7,7 +7,7 @@
 #include "stress.h"
 
 /* Far beyond what a round takes on a debug kernel, under emulation, on a loaded host. */
-#define LIMIT_SECONDS 120
+#define LIMIT_SECONDS 300
 
 static void print_file(const char *directory, const char *name)
 {

@@ -258,8 +258,11 @@ TEST_F_TIMEOUT(tracer, names_what_is_wrong, TIMEOUT)
 	/* tracefs itself has several of the first, and cannot trace the second. */
 	EXPECT_EQ(-EINVAL, OPEN(.functions = LIST("t_start")));
 	EXPECT_ERROR("several functions called 't_start'");
-	EXPECT_EQ(-EINVAL, OPEN(.functions = LIST("vfs_statfs", "ring_buffer_lock_reserve")));
-	EXPECT_ERROR("cannot trace its function 'ring_buffer_lock_reserve'");
+	/* Only a kernel with the function tracer knows which functions must not be traced. */
+	if (!access("/sys/kernel/tracing/available_filter_functions", F_OK)) {
+		EXPECT_EQ(-EINVAL, OPEN(.functions = LIST("vfs_statfs", "ring_buffer_lock_reserve")));
+		EXPECT_ERROR("cannot trace its function 'ring_buffer_lock_reserve'");
+	}
 	EXPECT_EQ(NULL, self->tracer);
 
 	ASSERT_EQ(0, seteuid(65534));

@@ -74,7 +74,6 @@ select_guest() {
 		build_packages+=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
 		native=false programs=$top/build/$1
 	fi
-	! kernel_has GCOV_KERNEL || programs=$top/build/debug
 	toolchain=(ARCH="$1" CROSS_COMPILE="$triplet-")
 	# Another suite's kernel comes with the compiler that it was built with.
 	[ -z "$kernel_suites" ] ||

@@ -66,22 +66,30 @@ TEST_F(totals, pass_32_bits_in_a_ring_that_is_full_to_the_end)
 		  2 * THREE_BILLION);
 }
 
+/* Sessions that come and go flag one another, though the simulated driver loses nothing. */
+static void finish_among_others(struct sim_run *run)
+{
+	sim_run_stop(run);
+	sim_run_compare(run);
+	SIM_CHECK(!sim_stream_count(&run->stream, HWCPC_SAMPLE_INEXACT & ~HWCPC_SAMPLE_RESET),
+		  "a sample claims to be inexact");
+}
+
 TEST_F(totals, of_two_sessions_are_each_exact)
 {
 	struct sim_run *fast = SIM_RUN(mali, .period_ns = SIM_MS);
 	struct sim_run *slow = SIM_RUN(mali, .period_ns = 3 * SIM_MS, .read_bytes = READ_BYTES);
 
-	/* One comes or goes only while the GPU is idle, when no count can be lost. */
 	sim_run_fresh(fast);
 	sim_run_work(fast);
 	sim_run_work(slow);
 	sim_command(mali, "work idle");
 	sim_run_fresh(slow);
-	sim_run_finish(fast);
+	finish_among_others(fast);
 	sim_run_close(fast);
 	sim_run_fresh(slow);
 	sim_run_work(slow);
-	sim_run_finish(slow);
+	finish_among_others(slow);
 }
 
 /* The real kbase stops counting for a moment whenever a reader opens or closes. */
@@ -103,6 +111,25 @@ TEST_F(totals, are_flagged_where_another_session_comes_or_goes_during_work)
 	SIM_AWAIT(sim_stat(mali, "kinstr_readers") + sim_stat(mali, "vinstr_readers") == 1);
 	sim_run_fresh(run);
 	EXPECT_GT(sim_stream_count(&run->stream, HWCPC_SAMPLE_RESET), flagged);
+}
+
+/* A short job could fall wholly within that moment, unless the driver says that the GPU was off. */
+TEST_F(totals, are_flagged_where_another_session_comes_while_idle)
+{
+	struct sim_run *run = SIM_RUN(mali, .period_ns = 0);
+	uint32_t flags;
+
+	EXPECT_TRUE(sim_run_sample(run)->flags & HWCPC_SAMPLE_IDLE);
+	SIM_RUN(mali, .period_ns = 0);
+	flags = sim_run_sample(run)->flags;
+	EXPECT_EQ(HWCPC_SAMPLE_RESET, flags & (HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_IDLE));
+
+	sim_command(mali, "power off");
+	sim_run_sample(run);
+	SIM_RUN(mali, .period_ns = 0);
+	flags = sim_run_sample(run)->flags;
+	EXPECT_EQ(flags & HWCPC_SAMPLE_POWER_UNKNOWN ? HWCPC_SAMPLE_RESET : HWCPC_SAMPLE_OFF,
+		  flags & (HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_OFF));
 }
 
 TEST_F(totals, of_two_gpus_stay_apart)
@@ -173,7 +200,7 @@ TEST_F(totals, leave_out_what_came_before_the_start)
 	run = SIM_RUN(mali, .period_ns = 0);
 	sim_command(mali, "inject tiler 0 4 1");
 	sim_run_finish(run);
-	sim_run_finish(earlier);
+	finish_among_others(earlier);
 }
 
 /* Just after one client's dump, kbase gives another only the counts up to that dump. */
@@ -191,8 +218,8 @@ TEST_F(threshold, does_not_cut_a_requested_or_last_sample_short)
 	EXPECT_EQ(7u, sim_stream_value(&run->stream, sim_run_sample(run), position));
 	sim_run_fresh(other);
 	sim_command(mali, "inject tiler 0 4 8");
-	sim_run_finish(run);
-	sim_run_finish(other);
+	finish_among_others(run);
+	finish_among_others(other);
 }
 
 MALI_FIXTURE(reading);

@@ -100,7 +100,9 @@ void disturb_suspend(void)
 	sim_write("/sys/power/pm_test", "freezer");
 	err = sim_try_write("/sys/power/state", "freeze");
 	sim_write("/sys/power/pm_test", "none");
-	SIM_CHECK(!err || may_fail, "the machine did not suspend (%s): see its log", strerror(-err));
+	/* EAGAIN: the kernel gave up on a slow modprobe, and did not try to freeze anything. */
+	SIM_CHECK(!err || err == -EAGAIN || may_fail, "the machine did not suspend (%s): see its log",
+		  strerror(-err));
 	if (!err)
 		tally("suspend: thaws");
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The sessions that are left alone. Their streams are checked as they arrive, and every counter's
- * total against the truth. HWCPC_SAMPLE_RESET excuses nothing: sessions raise it in one another
- * all the time, but these drivers lose no counts when a reader comes or goes.
+ * total against the truth. HWCPC_SAMPLE_RESET excuses no total: sessions raise it in one another
+ * all the time, but the simulated drivers lose no counts when a reader comes or goes.
  */
 #include <inttypes.h>
 
@@ -109,10 +109,30 @@ void witnesses_open(void)
 	}
 }
 
+static bool any_has(const struct sim_stream *stream, size_t first, uint32_t flags)
+{
+	for (size_t i = first; i < stream->nr_samples; i++)
+		if (stream->samples[i]->flags & flags)
+			return true;
+	return false;
+}
+
+/* Arm's kbase stops counting as a reader comes or goes, and then drops an injection whole. */
+static void follow_injection(struct witness *witness)
+{
+	size_t first = witness->stream->nr_samples;
+
+	catch_up(witness);
+	if (sim_stream_total(witness->stream, first, 0))
+		return;
+	SIM_CHECK(any_has(witness->stream, first, HWCPC_SAMPLE_RESET), "counts were lost with no flag");
+	real_kbase_forget_injection();
+}
+
 void witnesses_watch(void)
 {
 	if (witnesses->session && real_kbase_inject())
-		catch_up(witnesses);
+		follow_injection(witnesses);
 	usleep(WATCH_US);
 	for (struct witness *witness = witnesses; witness < end; witness++)
 		if (is_live(witness))
@@ -141,10 +161,7 @@ static bool may_be_short(const struct witness *witness, bool after_storm)
 	/* panfrost drops a dump that it gave up waiting for, or that the freezer interrupted. */
 	if (after_storm && this_round.driver == PANFROST && round_has(ONLY(HANGS) | ONLY(SUSPEND)))
 		excuses |= HWCPC_SAMPLE_FAILED;
-	for (size_t i = witness->first; i < witness->stream->nr_samples; i++)
-		if (witness->stream->samples[i]->flags & excuses)
-			return true;
-	return false;
+	return any_has(witness->stream, witness->first, excuses);
 }
 
 static void compare(struct witness *witness, bool after_storm)

@@ -76,8 +76,9 @@ struct hwcpc_session *open_victim_with(const struct hwcpc_session_options *optio
 		tally_start(hwcpc_reader_start(hwcpc_session_reader(session)));
 		return session;
 	}
-	/* Arm's driver may have been built with no tracepoints. */
-	untraced = this_round.driver == REAL_KBASE && options->flags & HWCPC_CONFIG_CUT_AT_JOBS;
+	/* panfrost's jobs are not followed, and Arm's driver may be built with no tracepoints. */
+	untraced = (this_round.driver == PANFROST || this_round.driver == REAL_KBASE) &&
+		   options->flags & HWCPC_CONFIG_CUT_AT_JOBS;
 	SIM_CHECK(*hwcpc_error() &&
 		  (err == -EBUSY || (err == -EOPNOTSUPP && untraced) || round_has(UPSETS)),
 		  "a session was refused with error %d: %s", -err, hwcpc_error());

@@ -261,9 +261,8 @@ void hwcpc_kbase_flag_changes(struct kbase_source *kbase, struct hwcpc_dump *dum
 		kbase->suspect_dumps = 2;
 	kbase->seen_changes = changes & ~CHANGES_UNDER_WAY;
 	kbase->suspect_dumps--;
-	/* Counting nothing is no proof of rest: a short job can fall wholly within the stop. */
-	if ((dump->state & (HWCPC_STATE_ON | HWCPC_STATE_OFF)) != HWCPC_STATE_OFF)
-		dump->flags |= HWCPC_SAMPLE_RESET;
+	/* Even if idle or off: a job can fall wholly within the stop, which kbase reports as off. */
+	dump->flags |= HWCPC_SAMPLE_RESET;
 }
 
 static int kbase_prepare(struct hwcpc_source *source, const struct hwcpc_counter_id *ids, u32 count)

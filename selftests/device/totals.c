@@ -113,7 +113,7 @@ TEST_F(totals, are_flagged_where_another_session_comes_or_goes_during_work)
 	EXPECT_GT(sim_stream_count(&run->stream, HWCPC_SAMPLE_RESET), flagged);
 }
 
-/* A short job could fall wholly within that moment, unless the driver says that the GPU was off. */
+/* A short job could fall wholly within that moment, in which the driver says that the GPU is off. */
 TEST_F(totals, are_flagged_where_another_session_comes_while_idle)
 {
 	struct sim_run *run = SIM_RUN(mali, .period_ns = 0);
@@ -127,9 +127,7 @@ TEST_F(totals, are_flagged_where_another_session_comes_while_idle)
 	sim_command(mali, "power off");
 	sim_run_sample(run);
 	SIM_RUN(mali, .period_ns = 0);
-	flags = sim_run_sample(run)->flags;
-	EXPECT_EQ(flags & HWCPC_SAMPLE_POWER_UNKNOWN ? HWCPC_SAMPLE_RESET : HWCPC_SAMPLE_OFF,
-		  flags & (HWCPC_SAMPLE_RESET | HWCPC_SAMPLE_OFF));
+	EXPECT_TRUE(sim_run_sample(run)->flags & HWCPC_SAMPLE_RESET);
 }
 
 TEST_F(totals, of_two_gpus_stay_apart)

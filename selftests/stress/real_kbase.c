@@ -4,7 +4,7 @@
 #include "stress.h"
 
 static struct stock_device device = { .fd = -1 };
-static struct sim_truth injected, before_last;
+static struct sim_truth injected;
 static char driver[PATH_MAX], module[PATH_MAX];
 
 static void resolve(char *resolved, const char *link)
@@ -50,7 +50,6 @@ bool real_kbase_inject(void)
 
 	if (device.fd < 0)
 		return false;
-	before_last = injected;
 	for (const struct stock_block *block = device.blocks;
 	     block < device.blocks + device.nr_blocks; block++) {
 		for (uint32_t i = 0; i < block->instances; i++, row++) {
@@ -66,12 +65,6 @@ bool real_kbase_inject(void)
 	SIM_CHECK(!stock_inject(&device, values), "cannot inject counts: %s", strerror(errno));
 	tally("kbase: injections");
 	return true;
-}
-
-void real_kbase_forget_injection(void)
-{
-	injected = before_last;
-	tally("kbase: injections dropped as a reader came or went");
 }
 
 void real_kbase_read_truth(struct sim_truth *truth)

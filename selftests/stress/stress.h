@@ -143,7 +143,6 @@ void real_kbase_open(void);
 void real_kbase_close(void);
 /* Returns false while it is closed. */
 bool real_kbase_inject(void);
-void real_kbase_forget_injection(void);
 void real_kbase_read_truth(struct sim_truth *truth);
 void real_kbase_set_bound(bool bound);
 long real_kbase_users(void);

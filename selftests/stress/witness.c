@@ -2,7 +2,7 @@
 /*
  * The sessions that are left alone. Their streams are checked as they arrive, and every counter's
  * total against the truth. HWCPC_SAMPLE_RESET excuses no total: sessions raise it in one another
- * all the time, but the simulated drivers lose no counts when a reader comes or goes.
+ * all the time, but these drivers lose no counts when a reader comes or goes.
  */
 #include <inttypes.h>
 
@@ -117,7 +117,10 @@ static bool any_has(const struct sim_stream *stream, size_t first, uint32_t flag
 	return false;
 }
 
-/* Arm's kbase stops counting as a reader comes or goes, and then drops an injection whole. */
+/*
+ * Arm's kbase stops counting as a reader comes or goes. Its model of a GPU keeps an injection for
+ * afterwards, unless the next one replaces it.
+ */
 static void follow_injection(struct witness *witness)
 {
 	size_t first = witness->stream->nr_samples;
@@ -125,8 +128,10 @@ static void follow_injection(struct witness *witness)
 	catch_up(witness);
 	if (sim_stream_total(witness->stream, first, 0))
 		return;
-	SIM_CHECK(any_has(witness->stream, first, HWCPC_SAMPLE_RESET), "counts were lost with no flag");
-	real_kbase_forget_injection();
+	SIM_CHECK(any_has(witness->stream, first - 1, HWCPC_SAMPLE_RESET),
+		  "counting stopped with no flag");
+	SIM_AWAIT((catch_up(witness), sim_stream_total(witness->stream, first, 0)));
+	tally("kbase: injections seen late, as a reader came or went");
 }
 
 void witnesses_watch(void)

@@ -95,6 +95,8 @@ static void set(const char *injector, const char *name, long value)
 
 const char *needs_fault_injection(void)
 {
+	if (real_kbase_exists())
+		return "kbase's model of a GPU allocates each interrupt, and waits for ever without it";
 	for (size_t i = 0; i < ARRAY_SIZE(injectors); i++)
 		if (access(setting(injectors[i], "space").chars, F_OK))
 			return "the kernel lacks CONFIG_FAILSLAB or CONFIG_FAIL_PAGE_ALLOC";

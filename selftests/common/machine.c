@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -65,6 +67,13 @@ int machine_load(const char *name)
 int machine_unload(const char *name)
 {
 	return or_errno(syscall(SYS_delete_module, name, O_NONBLOCK));
+}
+
+int machine_enable_memory_cgroups(void)
+{
+	mkdir(MACHINE_CGROUPS, 0700);
+	mount("cgroup2", MACHINE_CGROUPS, "cgroup2", 0, NULL);
+	return sim_try_write(MACHINE_CGROUPS "/cgroup.subtree_control", "+memory");
 }
 
 int machine_set_online(int cpu, bool online)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define MACHINE_PMU "/sys/bus/event_source/devices/hwcpc/"
+#define MACHINE_CGROUPS "/run/cgroups"
 
 bool machine_is_since(unsigned int major, unsigned int minor);
 
@@ -17,6 +18,9 @@ long machine_number(const char *path);
 int machine_open_module(const char *name);
 int machine_load(const char *name);
 int machine_unload(const char *name);
+
+/* Mounts MACHINE_CGROUPS, and gives its children the memory controller. */
+int machine_enable_memory_cgroups(void);
 
 int machine_set_online(int cpu, bool online);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Sessions start on a machine whose memory is fragmented, or is accounted to a cgroup. */
-#include <sys/mount.h>
 #include <sys/stat.h>
 
 #include <kselftest_harness.h>
@@ -10,7 +9,6 @@
 
 #define FAULTS	"/sys/kernel/debug/fail_page_alloc/"
 #define SLAB_BYTES "/sys/kernel/slab/names_cache/slab_size"
-#define CGROUPS	"/run/cgroups"
 
 /* The GPU is so small that kbase's own buffers fit in a page each. */
 MALI_FIXTURE(memory);
@@ -69,12 +67,10 @@ TEST_F(cgroup, a_child_can_map_its_ring)
 {
 	struct sim_run *run;
 
-	mkdir(CGROUPS, 0700);
-	mount("cgroup2", CGROUPS, "cgroup2", 0, NULL);
-	if (sim_try_write(CGROUPS "/cgroup.subtree_control", "+memory"))
+	if (machine_enable_memory_cgroups())
 		SKIP(return, "this kernel has no memory cgroups");
-	mkdir(CGROUPS "/child", 0700);
-	sim_write(CGROUPS "/child/cgroup.procs", "0");
+	mkdir(MACHINE_CGROUPS "/child", 0700);
+	sim_write(MACHINE_CGROUPS "/child/cgroup.procs", "0");
 
 	sim_add(mali, "");
 	run = SIM_RUN(mali, .period_ns = 2 * SIM_MS);

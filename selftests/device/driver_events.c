@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 
 #include "expect.h"
+#include "machine.h"
 #include "sim_adreno.h"
 #include "sim_mali.h"
 
@@ -295,11 +296,9 @@ TEST_F(kbase, cuts_at_any_tracepoint_of_the_kernel)
 
 static long kgsl_users(void)
 {
-	FILE *file = fopen("/sys/module/sim_kgsl/refcnt", "re");
-	long users;
+	long users = machine_number("/sys/module/sim_kgsl/refcnt");
 
-	SIM_CHECK(file && fscanf(file, "%ld", &users) == 1, "the module's users cannot be read");
-	fclose(file);
+	SIM_CHECK(users >= 0, "the module's users cannot be read");
 	return users;
 }
 

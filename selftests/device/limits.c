@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The module's limits, and who pays for a ring. netlink.c tests the limit on subscribers. */
-#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
@@ -11,8 +10,7 @@
 
 #define MIB	(1u << 20)
 #define SMALL_GPU "cores=1 slices=1"
-#define CGROUPS	"/run/cgroups"
-#define GROUP	CGROUPS "/owner"
+#define GROUP	MACHINE_CGROUPS "/owner"
 
 static struct hwcpc_session *session;
 
@@ -71,9 +69,7 @@ TEST_F(limits, a_ring_is_charged_to_its_owner_and_refused_past_the_owners_cap)
 {
 	long before;
 
-	mkdir(CGROUPS, 0700);
-	mount("cgroup2", CGROUPS, "cgroup2", 0, NULL);
-	if (sim_try_write(CGROUPS "/cgroup.subtree_control", "+memory"))
+	if (machine_enable_memory_cgroups())
 		SKIP(return, "this kernel has no memory cgroups");
 	if (!machine_is_since(5, 11))
 		SKIP(return, "Linux before 5.11 cannot map a page that is charged to a cgroup");
